@@ -64,12 +64,16 @@ function keepSpare(entry: Entry, location: StoreLocation, child: ChildProcess): 
   process.once("exit", () => forget() && child.kill("SIGKILL"));
 }
 
-/**
- * Has a command's host load while the command does. No user's code runs in it for long, so it trades speed at the
- * margin for 20 MiB and more: V8 keeps its young heap small, and leaves undici's WebAssembly parser unoptimised.
- */
+const LEAN_FLAGS = [
+  // These save 20 MiB and more: undici's WebAssembly parser stays unoptimised, and the young heap small.
+  ...["--liftoff-only", "--max-semi-space-size=8"],
+  // Optimising takes a quarter of a short run's CPU, much of it for inlining that does not pay.
+  ...["--max-inlined-bytecode-size=60", "--no-parallel-scavenge"],
+];
+
+/** Has a command's host load while the command does. No user's code runs in it for long, so V8 is tuned to ours. */
 export function loadHostAhead(location: StoreLocation): void {
-  keepSpare("host", location, forkEntry("host", location, ["--liftoff-only", "--max-semi-space-size=8"]));
+  keepSpare("host", location, forkEntry("host", location, LEAN_FLAGS));
 }
 
 function takeSpare(entry: Entry, location: StoreLocation): ChildProcess | undefined {
