@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { InputError, messageOf, NotFoundError } from "@/core/errors";
 import type { SandboxBackend } from "@/agents/base/sandbox-client";
 import { SandboxGoneError, SandboxRequestError } from "@/agents/sandbox/base/sandbox-error";
+import { whileConnected } from "@/server/system/while-connected";
 import { isLoopback, isServerToken, presentedBy, refuseForeign } from "../access/authentication";
 import { type Answer, answerRequest } from "./answer-request";
 import { type Capacity, NoRoomError, ServedSandboxes } from "./served-sandboxes";
@@ -51,9 +52,7 @@ export async function startSandboxServer(
     const presented = presentedBy(request);
     if (token !== undefined && !(presented && isServerToken(presented, token)))
       return send(response, 401, { error: "Send Authorization: Bearer with the server's token." });
-    const hungUp = new AbortController();
-    response.on("close", () => response.writableEnded || hungUp.abort());
-    answerRequest(sandboxes, request, hungUp.signal).then(
+    answerRequest(sandboxes, request, whileConnected(response)).then(
       (answer) => send(response, 200, answer),
       (error: unknown) => send(response, statusOf(error), { error: messageOf(error) }),
     );

@@ -4,6 +4,7 @@ import { InputError, LimitError, messageOf, PauseError, PermanentError } from "@
 import { asText, valueAt } from "@/core/json";
 import type { ModelChoice } from "@/core/model";
 import { redact } from "@/server/system/redact";
+import { whileConnected } from "@/server/system/while-connected";
 import type { Api, ParsedRequest, Refusal, StreamEvent } from "./api";
 import { chatApi } from "./chat-api";
 import type { GatewayTarget, OutsideCall } from "./gateway";
@@ -50,13 +51,6 @@ async function readJson(request: IncomingMessage, maxBytes: number): Promise<unk
   } catch (error) {
     throw new InputError(`The request's body is not JSON: ${messageOf(error)}`);
   }
-}
-
-/** A client that gives up and asks again must not leave its first request to be paid for and recorded. */
-function whileConnected(response: ServerResponse): AbortSignal {
-  const connected = new AbortController();
-  response.once("close", () => response.writableEnded || connected.abort());
-  return connected.signal;
 }
 
 function writeEvent(response: ServerResponse, { name, data }: StreamEvent): void {

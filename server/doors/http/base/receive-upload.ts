@@ -4,6 +4,7 @@ import type { LoadProgress } from "@/server/datasets/add-dataset";
 import { spool, tooManyBytes } from "@/server/datasets/formats/file-bytes";
 import { readLimits } from "@/server/store/limits";
 import { redact } from "@/server/system/redact";
+import { whileConnected } from "@/server/system/while-connected";
 import { type HttpCall, onceFor } from "./route";
 
 const PROGRESS_TYPE = "application/x-ndjson";
@@ -30,8 +31,7 @@ export async function receiveUpload(
       "Send the file itself as the body, not a form: with curl, --data-binary @FILE in place of -F.",
     );
   const limits = await readLimits(services.store);
-  const left = new AbortController();
-  response.on("close", () => left.abort());
+  const left = whileConnected(response);
   const content = createHash("sha256");
   async function* body(): AsyncGenerator<Buffer> {
     let size = 0;
@@ -53,7 +53,7 @@ export async function receiveUpload(
   }
   if (streams) response.writeHead(200, { "content-type": PROGRESS_TYPE });
   const loading = onceFor({ request, services }, content.digest("hex"), () =>
-    load(file.path, { signal: left.signal, onProgress }),
+    load(file.path, { signal: left, onProgress }),
   ).finally(file.remove);
   if (!streams) return loading;
   send(

@@ -1,4 +1,3 @@
-import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { parseInput, strictObject } from "@/core/parse-input";
@@ -6,6 +5,7 @@ import { summarySchema, total } from "@/core/summary";
 import * as shapes from "@/core/training";
 import { summarizeRun } from "@/server/results/analysis/summary";
 import { streamGroups } from "@/server/results/training/stream-groups";
+import { whileConnected } from "@/server/system/while-connected";
 import { stepGroups, trainingCurve } from "@/server/results/training/training-curve";
 import * as control from "@/server/runs/control/control-training";
 import { CHANGES, type Endpoint, endpoint, rawEndpoint, READS, scoreParameter } from "./endpoint";
@@ -15,14 +15,6 @@ const holdSchema = z.object({ run_id: z.string(), held: z.boolean() }).meta({ id
 
 const stepIn = ({ step = "" }: Record<string, string>): number =>
   parseInput(shapes.stepSchema, /^\d+$/.test(step) ? Number(step) : step, "step");
-
-/** Aborts when the client has gone. */
-function whileConnected(response: ServerResponse): AbortSignal {
-  const gone = new AbortController();
-  if (response.destroyed) gone.abort();
-  response.once("close", () => gone.abort());
-  return gone.signal;
-}
 
 export const trainingEndpoints: Endpoint[] = [
   rawEndpoint(

@@ -16,6 +16,7 @@ import { readLimits } from "@/server/store/limits";
 import type { Refusal } from "@/server/models/gateway/api";
 import { openAiError } from "@/server/models/gateway/chat-api";
 import { redact } from "@/server/system/redact";
+import { whileConnected } from "@/server/system/while-connected";
 import { readJsonBody } from "../base/request-body";
 import type { HttpCall, Route } from "../base/route";
 
@@ -76,10 +77,8 @@ async function complete({ request, response, services }: HttpCall): Promise<unkn
     if (delta) sendChunk({ choices: [{ index: 0, delta, finish_reason: null }] });
   }
 
-  const left = new AbortController();
-  response.once("close", () => left.abort());
   const keepAlive = setInterval(() => response.headersSent && response.write(": working\n\n"), KEEP_ALIVE_MS);
-  const answering = serveChat(services, saved, body, { onDelta: sendDelta, signal: left.signal });
+  const answering = serveChat(services, saved, body, { onDelta: sendDelta, signal: whileConnected(response) });
   const reply = await answering.finally(() => clearInterval(keepAlive));
   if (!body.stream) return { ...head, ...completionOf(reply) };
   const { rest, finish_reason, usage, rollgraph } = reply;
