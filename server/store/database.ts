@@ -45,6 +45,14 @@ export function placeholders(count: number): string {
   return Array<string>(count).fill("?").join(",");
 }
 
+const isLarge = (value: SqlValue): boolean => value !== null && typeof value !== "number" && value.length > 2 ** 15;
+
+/** Each size is a prepared statement, which keeps a copy of its last values. So sizes are few, and large rows go alone. */
+function sqliteRowsAt(rows: readonly (readonly SqlValue[])[], at: number): number {
+  const count = [16, 4].find((size) => at + size <= rows.length) ?? 1;
+  return rows.slice(at, at + count).some((row) => row.some(isLarge)) ? 1 : count;
+}
+
 /** Inserts many rows, at a fraction of the cost of Prisma's `createMany`. `tail` takes an ON CONFLICT clause. */
 export async function insertRows(
   transaction: Transaction,
@@ -53,20 +61,14 @@ export async function insertRows(
   rows: readonly (readonly SqlValue[])[],
   tail = "",
 ): Promise<void> {
-  if (rows.length === 0) return;
   const tuple = `(${placeholders(columns.length)})`;
-  const insert = (count: number): string =>
-    `INSERT INTO ${table} (${columns.join(",")}) VALUES ${Array<string>(count).fill(tuple).join(",")} ${tail}`;
-  if (transaction.dialect === "sqlite") {
-    // It has no round trips to save, and each prepared statement keeps a copy of its last values.
-    const sql = insert(1);
-    for (const row of rows) await transaction.execute(sql, row);
-    return;
-  }
-  const rowsPerStatement = Math.floor(MAX_PARAMETERS / columns.length);
-  for (let at = 0; at < rows.length; at += rowsPerStatement) {
-    const slice = rows.slice(at, at + rowsPerStatement);
-    await transaction.execute(insert(slice.length), slice.flat());
+  for (let at = 0; at < rows.length;) {
+    const count =
+      transaction.dialect === "sqlite" ? sqliteRowsAt(rows, at) : Math.floor(MAX_PARAMETERS / columns.length);
+    const some = rows.slice(at, at + count);
+    const sql = `INSERT INTO ${table} (${columns.join(",")}) VALUES ${Array<string>(some.length).fill(tuple).join(",")} ${tail}`;
+    await transaction.execute(sql, ([] as SqlValue[]).concat(...some));
+    at += some.length;
   }
 }
 

@@ -141,9 +141,13 @@ async function claim(
   const suspectAt = next.findIndex(({ suspect }) => suspect >= RUNS_ALONE_AT);
   const taken = suspectAt < 0 ? next : next.slice(0, suspectAt === 0 && idle ? 1 : suspectAt);
   if (taken.length === 0) return [];
+  // Most claims are one stretch, and a statement that names no ordinal is prepared only once.
+  const ends = [taken[0]?.ordinal ?? 0, taken.at(-1)?.ordinal ?? 0] as const;
+  const isStretch = ends[1] - ends[0] + 1 === taken.length;
   await transaction.execute(
-    `UPDATE trajectories SET status = 'running', owner = ?, attempt = attempt + 1 WHERE run_id = ? AND ${among(taken)}`,
-    [workerId, runId],
+    `UPDATE trajectories SET status = 'running', owner = ?, attempt = attempt + 1
+     WHERE run_id = ? AND ${isStretch ? "ordinal BETWEEN ? AND ?" : among(taken)}`,
+    [workerId, runId, ...(isStretch ? ends : [])],
   );
   await forgetEvents(
     transaction,

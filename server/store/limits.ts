@@ -37,7 +37,8 @@ export type Limits = z.output<typeof limitsSchema>;
 export const DEFAULT_LIMITS: Limits = limitsSchema.parse({});
 
 export async function readLimits(store: Store): Promise<Limits> {
-  return parseInput(limitsSchema, (await readSetting(store, "limits")) ?? {}, "the stored limits");
+  const stored = await readSetting(store, "limits");
+  return stored ? parseInput(limitsSchema, stored, "the stored limits") : { ...DEFAULT_LIMITS };
 }
 
 export function saveLimits(store: Store, limits: Limits): Promise<void> {

@@ -43,7 +43,10 @@ export function isStoreFault(error: unknown): boolean {
 /** Tries again for about 5 s. `use` must be safe to repeat, since a write whose answer was lost has taken effect. */
 export function withStoreRetries<Result>(use: () => Promise<Result>): Promise<Result> {
   return pRetry(use, {
-    ...{ retries: 4, minTimeout: 100, factor: 4, maxTimeout: 3000 },
+    retries: 4,
+    minTimeout: 100,
+    factor: 4,
+    maxTimeout: 3000,
     // It outwaits a process that is suspended with the lock, and so keeps the results that have been paid for.
     shouldConsumeRetry: ({ error }) => !(error instanceof StoreLockedError),
   });

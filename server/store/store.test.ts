@@ -1,9 +1,11 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { readModels } from "@/scripts/prisma-schema.mjs";
 import { DIALECTS, tempDatabase, tempStore } from "@/test/support/store";
 import { tempFolder } from "@/test/support/temp-folder";
+import { insertRows } from "./database";
 import { appliedMigrations, migrate, MIGRATIONS_FOLDER } from "./migrate";
 import { readSetting, readSettingsUnder, writeSetting } from "./settings";
 import { openStore, sqliteFileIn } from "./store";
@@ -35,6 +37,21 @@ describe.each(DIALECTS)("the store on %s", (dialect) => {
     const stored = await readSettingsUnder(store, "n:");
     expect(stored.size).toBe(16);
     expect(stored.has("doomed")).toBe(false);
+  });
+
+  it("inserts every row once, whatever their number and sizes", async () => {
+    const store = await tempStore(dialect);
+    const lengths = fc.array(fc.constantFrom(0, 1, 1, 1, 1, 1, 1, 1, 1, 40_000), { maxLength: 70, size: "max" });
+    const property = fc.asyncProperty(lengths, async (each) => {
+      const rows = each.map((length, at) => [`n:${100 + at}`, "x".repeat(length)]);
+      await store.write(async (transaction) => {
+        await transaction.execute("DELETE FROM settings");
+        await insertRows(transaction, "settings", ["key", "value"], rows);
+      });
+      const stored = await store.query<object>("SELECT key, value FROM settings ORDER BY key");
+      expect(stored.map((row) => Object.values(row))).toEqual(rows);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
   it("makes a nested write part of the transaction around it", async () => {

@@ -61,21 +61,24 @@ export function signValues({ reward, events }: Pick<TrajectoryResult, "reward" |
   return [storable(reason), JSON.stringify(storedSigns(events, redact))];
 }
 
-function resultValues({ attempt, result, finishedAt }: FinishedTrajectory): SqlValue[] {
-  const { agent, side, ...totals } = tally(result.events);
+const listJson = (list: readonly unknown[]): string => (list.length === 0 ? "[]" : toJson(list));
+
+/** The values of `PLACE_COLUMNS` and `RESULT_COLUMNS`. */
+function resultRow(runId: string, finished: FinishedTrajectory): SqlValue[] {
+  const { ordinal, taskIndex, source, rollout, attempt, result, finishedAt = Date.now() } = finished;
+  const { agent, side, toolCalls, estimated, path, edges, tools, nodes } = tally(result.events);
   const verdict = result.status === "scored" ? result.reward : null;
   const parts = verdict?.details.parts;
-  const nodes = [...totals.nodes].map(([node, { visits, tokens, ms }]) => [node, visits, tokens, ms]);
+  const visited = Array.from(nodes, ([node, { visits, tokens, ms }]) => [node, visits, tokens, ms]);
+  const [reason, signs] = signValues(result);
+  // prettier-ignore
   return [
-    ...[result.status, attempt, result.stopReason],
-    ...[verdict?.score ?? null, verdict && Number(verdict.correct), isRecord(parts) ? toJson(parts) : null],
+    runId, ordinal, taskIndex, source, rollout, result.status, attempt, result.stopReason,
+    verdict?.score ?? null, verdict && Number(verdict.correct), isRecord(parts) ? toJson(parts) : null,
     result.cause && causeText(result.cause),
-    ...[agent.calls, totals.toolCalls, capped(agent.inputTokens), capped(agent.outputTokens), agent.cost],
-    ...[side.calls, capped(side.inputTokens + side.outputTokens), side.cost],
-    ...[Number(totals.estimated), capped(result.durationMs)],
-    ...[totals.path, totals.edges, totals.tools, nodes].map((list) => (list.length === 0 ? "[]" : toJson(list))),
-    ...signValues(result),
-    finishedAt ?? Date.now(),
+    agent.calls, toolCalls, capped(agent.inputTokens), capped(agent.outputTokens), agent.cost,
+    side.calls, capped(side.inputTokens + side.outputTokens), side.cost, Number(estimated), capped(result.durationMs),
+    listJson(path), listJson(edges), listJson(tools), listJson(visited), reason, signs, finishedAt,
   ];
 }
 
@@ -137,14 +140,7 @@ export async function writeResults(
   finished: readonly FinishedTrajectory[],
   unfinished: readonly EventStretch[] = [],
 ): Promise<void> {
-  const rows = finished.map((each) => [
-    run.id,
-    each.ordinal,
-    each.taskIndex,
-    each.source,
-    each.rollout,
-    ...resultValues(each),
-  ]);
+  const rows = finished.map((each) => resultRow(run.id, each));
   await insertRows(transaction, "trajectories", [...PLACE_COLUMNS, ...RESULT_COLUMNS], rows, REPLACE_RESULT);
 
   const outcomes = finished.map(({ ordinal, result }) => [
