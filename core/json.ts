@@ -7,6 +7,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Not an instance of a class. */
+export const isPlainRecord = (value: unknown): value is Record<string, unknown> =>
+  isRecord(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
+
 /** The value that JSON text stands for, or undefined if it is not JSON. */
 export function parseJson(text: string): JsonValue | undefined {
   try {
@@ -40,9 +44,11 @@ export function deepCopy<Value>(value: Value): Value {
   return copy as Value;
 }
 
-/** For the code that every request runs. On Node 20, `{ ...base, added }` takes ten times as long. */
+const NO_FIELDS = {};
+
+/** For the code that every request runs. On Node 20, a literal that opens with `...base` takes ten times as long. */
 export function withFields<Base extends object, Added extends object>(base: Base, added: Added): Base & Added {
-  return Object.assign({}, base, added);
+  return { ...NO_FIELDS, ...base, ...added };
 }
 
 /** Follows keys through own properties only, so that `constructor` is a name like any other. */

@@ -15,6 +15,12 @@ export function lazyField<Key extends string>(key: Key): Adder<Key> {
     get(this: { [READ](): unknown }): unknown {
       return this[READ]();
     },
+    set(this: { [READ](): unknown }, value: unknown): void {
+      this[READ] = () => value;
+    },
   };
-  return (base, read) => Object.defineProperty(Object.assign(base, { [READ]: read }), key, field) as never;
+  return (base, read) => {
+    (base as Record<symbol, unknown>)[READ] = read;
+    return Object.defineProperty(base, key, field) as never;
+  };
 }

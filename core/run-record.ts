@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, type JsonObject } from "./json";
+import { isRecord, type JsonObject, withFields } from "./json";
 import { NOT_ASKED, type Reward, type RunStatus, type StopReason, type TrajectoryStatus } from "./outcomes";
 import type { SandboxConfig } from "./sandbox-config";
 import type { Task } from "./task";
@@ -171,7 +171,9 @@ export function withConfig(frozen: FrozenRun, config: RunConfig): FrozenRun {
 export function configOf({ settings, lists_sources, sources }: FrozenRun): RunConfig | null {
   if (!settings) return null;
   const given = sources.flatMap(({ config }) => config ?? []);
-  return lists_sources ? { ...settings, data_sources: given } : { ...settings, data_source: given[0] };
+  return lists_sources
+    ? withFields(settings, { data_sources: given })
+    : withFields(settings, { data_source: given[0] });
 }
 
 export interface RunRecord {

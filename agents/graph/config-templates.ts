@@ -1,4 +1,4 @@
-import { isRecord, type JsonObject, type JsonValue } from "../../core/json";
+import { isPlainRecord, isRecord, type JsonObject, type JsonValue } from "../../core/json";
 
 export type KeyPath = (string | number)[];
 
@@ -6,9 +6,6 @@ export type KeyPath = (string | number)[];
 function isLiteral(key: string, value: unknown): boolean {
   return key === "output_schema" || (key === "model" && isRecord(value));
 }
-
-const isPlain = (value: unknown): value is Record<string, unknown> =>
-  isRecord(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
 
 /** Every string in a node's options is a template. Returns the options with each one changed. */
 export function mapTemplates<Value>(
@@ -18,7 +15,7 @@ export function mapTemplates<Value>(
 ): Value {
   if (typeof value === "string") return (value.includes("{{") ? change(value, path) : value) as Value;
   if (Array.isArray(value)) return value.map((each: unknown, at) => mapTemplates(each, change, [...path, at])) as Value;
-  if (!isPlain(value)) return value;
+  if (!isPlainRecord(value)) return value;
   const isOptions = path.every((key) => key === "config");
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [

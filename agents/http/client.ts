@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { isIPv6, type LookupFunction } from "node:net";
 import { rootCertificates } from "node:tls";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+import { type AnySignal, LightSignal } from "../base/light-signal";
 import { messageOf } from "../../core/errors";
 import { startDeadline } from "../base/attempt-clock";
 import { IncomingReply } from "./incoming-reply";
@@ -94,7 +95,7 @@ export class HttpClient {
   }
 
   /** Resolves when the reply's head has come, for a caller that streams its body. Throws undici's own errors. */
-  open({ url, method = "GET", headers, body }: HttpRequest, signal?: AbortSignal): Promise<IncomingReply> {
+  open({ url, method = "GET", headers, body }: HttpRequest, signal?: AnySignal): Promise<IncomingReply> {
     if (signal?.aborted) return Promise.reject(signal.reason as Error);
     const origin = this.socksAddress ? originAt(url, this.socksAddress) : url.origin;
     const reply = new IncomingReply(signal);
@@ -105,21 +106,19 @@ export class HttpClient {
   /** The whole reply, whatever its status. */
   async send(request: HttpRequest, { signal, timeoutS, mostBytes = Infinity }: SendLimits = {}): Promise<HttpReply> {
     signal?.throwIfAborted();
-    const stop = new AbortController();
-    const abort = (): void => stop.abort();
-    const cancelDeadline = timeoutS === undefined ? undefined : startDeadline(timeoutS, abort);
-    signal?.addEventListener("abort", abort);
+    const stop = new LightSignal(signal && [signal]);
+    const cancelDeadline = timeoutS === undefined ? undefined : startDeadline(timeoutS, () => stop.abort());
     try {
-      const reply = await this.open(request, stop.signal);
+      const reply = await this.open(request, stop);
       const bytes = await reply.whole(mostBytes);
       if (bytes) return { status: reply.status, header: (name) => [reply.headers[name]].flat()[0], bytes };
     } catch (error) {
       signal?.throwIfAborted();
       const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-      throw new UnreachableError(request.url, stop.signal.aborted ? `no reply within ${timeoutS} s` : cause);
+      throw new UnreachableError(request.url, stop.aborted ? `no reply within ${timeoutS} s` : cause);
     } finally {
       cancelDeadline?.();
-      signal?.removeEventListener("abort", abort);
+      stop.release();
     }
     throw new Error(`The reply from ${request.url.host} is larger than ${mostBytes / 2 ** 20} MiB.`);
   }

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
+import type { AnySignal } from "../base/light-signal";
 
 /** The server is held back once this much waits for a reader that takes it chunk by chunk. */
 const BUFFERED_BYTES = 64 * 1024;
@@ -16,7 +17,7 @@ export class IncomingReply implements Dispatcher.DispatchHandler {
   private controller: Dispatcher.DispatchController | undefined;
   private wake: (() => void) | undefined;
 
-  constructor(private readonly signal?: AbortSignal) {
+  constructor(private readonly signal?: AnySignal) {
     signal?.addEventListener("abort", this);
   }
 

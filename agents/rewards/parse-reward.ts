@@ -26,6 +26,7 @@ export interface ParsedReward {
   needs: Required<Omit<RewardNeeds, "checkLabel">>;
   /** Why it could not score a task with this label, whatever the answer. An empty label is reported elsewhere. */
   labelFault(label: Label, metadata: JsonObject): Promise<string | undefined>;
+  /** It changes `context`, so a reward that is made of others gives each a copy. */
   score(messages: ChatMessage[], label: Label, context: RewardContext<unknown>): Promise<Reward>;
 }
 
@@ -94,7 +95,7 @@ export function parseReward({ name, ...block }: JsonObject & { name: string }, p
       return verdict(0, `Nothing in the answer matches the answer_pattern ${common.answer_pattern}`, details);
     }
     const labelJson = labelKey === undefined ? context.labelJson : undefined;
-    return toReward(await entry.score(messages, label, { ...context, answer, options, labelJson }));
+    return toReward(await entry.score(messages, label, Object.assign(context, { answer, options, labelJson })));
   }
   return { needs, labelFault, score };
 }

@@ -53,7 +53,7 @@ export async function scoreParts(
   const scored: (Reward & { title: string; weight: number })[] = [];
   // One after another, since they may share the sandbox.
   for (const { title, weight, reward } of withDistinctTitles(parts)) {
-    const result = await reward.score(messages, label, context).catch((error: unknown) => {
+    const result = await reward.score(messages, label, { ...context }).catch((error: unknown) => {
       if (error instanceof PauseError) throw error;
       return noVerdict(`It failed: ${messageOf(error)}`);
     });

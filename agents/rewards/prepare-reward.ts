@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { type AnySignal, LightSignal, withSignal } from "../base/light-signal";
 import { startDeadline } from "../base/attempt-clock";
 import type { TrajectoryContext } from "../base/context";
 import { messageOf, PauseError } from "../../core/errors";
@@ -22,6 +23,8 @@ export interface Scoring extends Pick<RewardContext, "labelJson" | "environmentC
   /** Of a recorded trajectory. By default, the context's log. */
   events?: readonly TrajectoryEvent[];
   context: TrajectoryContext;
+  /** The context's own, for a caller that has it in a cheaper form. */
+  signal?: AnySignal;
 }
 
 export interface Scorer extends Pick<ParsedReward, "labelFault"> {
@@ -40,14 +43,14 @@ export interface Scorer extends Pick<ParsedReward, "labelFault"> {
   score(scoring: Scoring): Promise<Reward>;
 }
 
-function rewardContext(scoring: Scoring, signal: AbortSignal): RewardContext<unknown> {
+function rewardContext(scoring: Scoring, stop: LightSignal): RewardContext<unknown> {
   const { answer, hidden, extra = {}, events, context, labelJson, environmentCheck } = scoring;
   const metadata = { ...context.task.metadata, ...hidden };
   // Agents spread the metadata into `extra`, so a column named "answer" or "state" must not replace the real one.
   const { sandboxClient = context.sandboxClient, sandboxId = context.sandboxId } = extra as Partial<RewardContext>;
   // Nor may the visible part of a column replace the whole, hidden keys included.
   const added = Object.entries(extra).filter(([key, value]) => !isDeepStrictEqual(value, context.task.metadata[key]));
-  return Object.assign(Object.fromEntries([...Object.entries(metadata), ...added]), {
+  const made = Object.assign(Object.fromEntries([...Object.entries(metadata), ...added]), {
     answer: splitReasoning(answer).text,
     options: {},
     metadata,
@@ -56,7 +59,8 @@ function rewardContext(scoring: Scoring, signal: AbortSignal): RewardContext<unk
     sandboxId,
     harborSession: context.harborSession,
     modelClient: {
-      complete: (request, options) => context.model.complete(request, { signal, ...options, purpose: "judge" }),
+      complete: (request, options) =>
+        context.model.complete(request, { signal: stop.real, ...options, purpose: "judge" }),
     },
     taskInput: inputOf(context.task),
     trajectoryEvents: events ?? context.log.events,
@@ -66,8 +70,8 @@ function rewardContext(scoring: Scoring, signal: AbortSignal): RewardContext<unk
     environmentCheck,
     runEnvironment: context.run,
     attemptClock: context.clock,
-    signal,
-  } satisfies RewardContext<unknown>);
+  } satisfies Partial<RewardContext<unknown>>);
+  return withSignal(made, () => stop.real);
 }
 
 /** Parses a `reward` block, or throws an InputError that begins with `place`. */
@@ -77,8 +81,8 @@ export function prepareReward(block: JsonObject & { name: string }, place: strin
   const paths = templates.flatMap(templatePaths);
 
   async function score(scoring: Scoring): Promise<Reward> {
-    const stop = new AbortController();
-    const outer = scoring.context.signal;
+    const stop = new LightSignal();
+    const outer = scoring.signal ?? scoring.context.signal;
     let giveUp: (reason: string) => void = () => {};
     const givenUp = new Promise<Reward>((resolve) => {
       giveUp = (reason) => {
@@ -91,7 +95,7 @@ export function prepareReward(block: JsonObject & { name: string }, place: strin
     const cancelDeadline = startDeadline(deadlineS, expire, scoring.context.clock);
     outer.addEventListener("abort", cancel);
     try {
-      const context = rewardContext(scoring, stop.signal);
+      const context = rewardContext(scoring, stop);
       // The messages may be the record's own.
       return await Promise.race([givenUp, reward.score(deepCopy(scoring.messages), scoring.label, context)]);
     } catch (error) {
@@ -128,7 +132,7 @@ export function prepareScores(
 export async function scoreEach(scorers: ReadonlyMap<string, Scorer>, scoring: Scoring): Promise<Scores> {
   const scores: Scores = {};
   for (const [name, scorer] of scorers) {
-    scoring.context.signal.throwIfAborted();
+    (scoring.signal ?? scoring.context.signal).throwIfAborted();
     scores[name] = await scorer.score(scoring).catch((error: unknown) => noVerdict(messageOf(error)));
   }
   return scores;

@@ -1,9 +1,12 @@
 import { inspect } from "node:util";
-import { isRecord, type JsonObject } from "../../core/json";
+import { isPlainRecord, isRecord, type JsonObject } from "../../core/json";
 import { noVerdict, type Reward } from "../../core/outcomes";
+
+const isScalar = (value: unknown): boolean => value === null || typeof value === "string" || Number.isFinite(value);
 
 function asDetails(details: unknown): JsonObject {
   if (details === undefined || details === null) return {};
+  if (isPlainRecord(details) && Object.values(details).every(isScalar)) return { ...details } as JsonObject;
   try {
     const text = JSON.stringify(isRecord(details) ? details : { value: details }, (_key: string, value: unknown) =>
       typeof value === "bigint" ? String(value) : value,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { realSignal } from "../base/light-signal";
 import { messageOf, PermanentError } from "../../core/errors";
 import { describeIssues } from "../../core/parse-input";
 import type { SandboxConfig } from "../../core/sandbox-config";
@@ -27,8 +28,9 @@ export async function leaseSandbox(
   config: SandboxConfig,
   options: TaskOptions,
   run: RunEnvironment,
-  { task, log, signal, restore, harbor: harborTask }: LeaseOptions,
+  { task, log, restore, harbor: harborTask, ...rest }: LeaseOptions,
 ): Promise<SandboxLease> {
+  const signal = realSignal(rest.signal);
   const made = new Set<string>();
   const used: string[] = [];
   const sessions = new Set<string>();

@@ -1,3 +1,4 @@
+import type { AnySignal } from "../base/light-signal";
 import { InputError } from "../../core/errors";
 import { parseInput } from "../../core/parse-input";
 import type { HarborTask } from "../../core/harbor-task";
@@ -18,7 +19,7 @@ export interface LeaseOptions {
   /** The sandbox is then made as this task says. */
   harbor?: HarborTask;
   log: EventLog;
-  signal: AbortSignal;
+  signal: AnySignal;
   /** A snapshot to start from, in place of the task's files and set-up. */
   restore?: Uint8Array;
 }

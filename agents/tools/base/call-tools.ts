@@ -1,3 +1,4 @@
+import { withSignal } from "../../base/light-signal";
 import { startDeadline } from "../../base/attempt-clock";
 import type { TrajectoryContext } from "../../base/context";
 import { LimitError, messageOf, PauseError, PermanentError, ToolOutageError } from "../../../core/errors";
@@ -12,7 +13,6 @@ import {
   textNamingAttachments,
   type ToolCall,
 } from "../../../core/messages";
-import { lazyField } from "../../../core/lazy-field";
 import type { Tool } from "./tool";
 
 export const DEFAULT_TIMEOUT_S = 120;
@@ -59,8 +59,6 @@ function detached(result: unknown, context: CallContext): unknown {
 export function attemptSignal(context: CallContext): AbortSignal {
   return context[ATTEMPT_SIGNAL] ?? context.signal;
 }
-
-const withSignal = lazyField("signal");
 
 /** Runs a tool under its time-out. The signal is made only if the tool asks for it, since most never do. */
 function runInTime(tool: Tool, input: unknown, context: TrajectoryContext, timeoutS?: number): Promise<unknown> {

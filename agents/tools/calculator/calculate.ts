@@ -45,8 +45,8 @@ class Parser {
   constructor(private readonly source: string) {}
 
   parse(): Quantity {
-    const value = this.sum();
     this.skipSpace();
+    const value = this.sum();
     if (this.at < this.source.length) throw this.fault("an operator");
     return value;
   }
@@ -128,14 +128,15 @@ class Parser {
   }
 
   private peek(token: RegExp): RegExpExecArray | undefined {
-    this.skipSpace();
     token.lastIndex = this.at;
     return token.exec(this.source) ?? undefined;
   }
 
   private take(token: RegExp): RegExpExecArray | undefined {
     const match = this.peek(token);
-    if (match) this.at += match[0].length;
+    if (!match) return undefined;
+    this.at += match[0].length;
+    this.skipSpace();
     return match;
   }
 

@@ -1,39 +1,33 @@
-import { z } from "zod";
 import { PermanentError } from "@/core/errors";
-import { asText, isRecord } from "@/core/json";
+import { asText, isRecord, withFields } from "@/core/json";
 import type { ChatMessage } from "@/core/messages";
 import type { ProviderReply } from "@/agents/providers/provider";
 import type { ProviderUsage } from "@/core/price";
 import { ProviderError } from "@/agents/providers/provider-error";
 import { excerpt, refusalIn } from "./read-refusal";
 
-const count = z.number().int().nonnegative();
-const optionalCount = count.optional().catch(undefined);
+const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
+const countIn = (holder: unknown, key: string): number | undefined =>
+  isRecord(holder) && isCount(holder[key]) ? holder[key] : undefined;
 
-const usageSchema = z.object({
-  prompt_tokens: count,
-  completion_tokens: count,
-  total_tokens: optionalCount,
-  prompt_tokens_details: z.object({ cached_tokens: optionalCount, cache_write_tokens: optionalCount }).nullish(),
-  completion_tokens_details: z.object({ reasoning_tokens: optionalCount }).nullish(),
-  cost: z.number().nonnegative().optional().catch(undefined),
-});
-
-function readUsage(value: unknown, address: string): Pick<ProviderReply, "usage" | "cost"> {
-  const { data } = usageSchema.safeParse(value);
+/** By hand like the rest of the reply, since a schema took longer than parsing all of its JSON. */
+function readUsage(given: unknown, address: string): Pick<ProviderReply, "usage" | "cost"> {
+  const [input, output] = [countIn(given, "prompt_tokens"), countIn(given, "completion_tokens")];
   // Some gateways fill the field with zeros.
-  if (!data || data.prompt_tokens === 0) return {};
+  if (!isRecord(given) || !input || output === undefined) return {};
   // Gemini and xAI count thinking in the total alone.
-  const unlisted = Math.max(0, (data.total_tokens ?? 0) - data.prompt_tokens - data.completion_tokens);
+  const unlisted = Math.max(0, (countIn(given, "total_tokens") ?? 0) - input - output);
   const usage: ProviderUsage = {
-    inputTokens: data.prompt_tokens,
-    outputTokens: data.completion_tokens + unlisted,
-    cachedInputTokens: data.prompt_tokens_details?.cached_tokens,
-    cacheWriteTokens: data.prompt_tokens_details?.cache_write_tokens,
-    reasoningTokens: data.completion_tokens_details?.reasoning_tokens ?? unlisted,
+    inputTokens: input,
+    outputTokens: output + unlisted,
+    cachedInputTokens: countIn(given.prompt_tokens_details, "cached_tokens"),
+    cacheWriteTokens: countIn(given.prompt_tokens_details, "cache_write_tokens"),
+    reasoningTokens: countIn(given.completion_tokens_details, "reasoning_tokens") ?? unlisted,
   };
   // Only OpenRouter's `cost` is known to be in dollars.
-  return { usage, cost: address.startsWith("https://openrouter.ai/") ? data.cost : undefined };
+  const { cost } = given;
+  const isInDollars = typeof cost === "number" && cost >= 0 && address.startsWith("https://openrouter.ai/");
+  return { usage, cost: isInDollars ? cost : undefined };
 }
 
 /** Finish reasons with which servers report that they broke off, not that the model ended. The last is Gemini's. */
@@ -57,8 +51,6 @@ export function readCompletion(body: unknown, address: string): ProviderReply {
   };
 }
 
-const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0;
-
 /** Whatever a provider's function returned, as a reply. */
 export function readProviderResult(result: unknown, address: string): ProviderReply {
   if (typeof result === "string") return { message: { role: "assistant", content: result } };
@@ -68,9 +60,8 @@ export function readProviderResult(result: unknown, address: string): ProviderRe
   }
   const reply = result as unknown as ProviderReply;
   const isCounted = isCount(reply.usage?.inputTokens) && isCount(reply.usage?.outputTokens);
-  return {
-    ...reply,
+  return withFields(reply, {
     usage: isCounted ? reply.usage : undefined,
     cost: Number.isFinite(reply.cost) ? reply.cost : undefined,
-  };
+  });
 }

@@ -2,8 +2,9 @@ import { asText, type JsonObject } from "@/core/json";
 import { type ChatMessage, spokenText, type ToolDefinition } from "@/core/messages";
 import type { CallPurpose } from "@/core/model";
 import type { EventLog } from "@/core/event-log";
+import type { EventBody } from "@/core/events";
 import type { Parameters } from "../messages/apply-sampling";
-import { planSegment, type Segment, type SegmentPlan, sharedLength } from "./plan-segment";
+import { type Past, planSegment, type Segment, type SegmentPlan, sharedLength } from "./plan-segment";
 import { type Entry, fingerprint, sameMessage } from "./same-message";
 
 /** A copy that shares nothing with the agent's own object, in the form that every reader expects. */
@@ -19,6 +20,16 @@ export function snapshot(message: ChatMessage): ChatMessage {
   return copy;
 }
 
+let latestParameters: { json: string; body: EventBody } | undefined;
+
+/** A run's requests mostly have the same parameters, so its logs share one copy of them. */
+function parametersEvent(json: string): { json: string; body: EventBody } {
+  if (latestParameters?.json === json) return latestParameters;
+  const { tools, ...parameters } = JSON.parse(json) as JsonObject;
+  const body = { type: "parameters", tools: tools as ToolDefinition[] | undefined, parameters } as const;
+  return (latestParameters = { json, body });
+}
+
 export interface Placed {
   segment: Segment;
   /** The messages that are new turns of the conversation. */
@@ -28,7 +39,9 @@ export interface Placed {
 /** Writes an attempt's requests to its log as conversations, with each message stored once. */
 export class Recorder {
   private readonly segments: Segment[] = [];
+  /** Most attempts have one conversation, so messages are looked up by fingerprint only once a second opens. */
   private readonly stored = new Map<string, Entry[]>();
+  private readonly unindexed: Entry[] = [];
   private readonly parameterSeqs = new Map<string, number>();
   private readonly summaries = new Map<string | undefined, string>();
 
@@ -53,14 +66,13 @@ export class Recorder {
     const summary = this.summaries.get(node);
     if (purpose === "agent") this.summaries.delete(node);
     if (segment) return this.extend(segment, messages);
-    const matches = (message: ChatMessage): Entry[] =>
-      (this.stored.get(fingerprint(message)) ?? []).filter(
-        (entry) => (entry.isAgents || purpose !== "agent") && sameMessage(entry, message),
-      );
-    const plan = planSegment(messages, { siblings: this.segments.filter(isSibling), matches, summary });
+    const plan =
+      this.segments.length === 0
+        ? undefined
+        : this.plan(messages, purpose, { siblings: this.segments.filter(isSibling), summary });
     const opened: Segment = { id: this.segments.length, node, purpose, entries: [], isBusy: false };
     this.segments.push(opened);
-    this.log.add({ type: "segment", segment: opened.id, reason: plan.reason, purpose, node });
+    this.log.add({ type: "segment", segment: opened.id, reason: plan?.reason ?? "start", purpose, node });
     return this.extend(opened, messages, plan);
   }
 
@@ -82,11 +94,10 @@ export class Recorder {
 
   /** Returns the `seq` of the event that holds these parameters. */
   addParameters(all: Parameters): number {
-    const json = JSON.stringify(all);
+    const { json, body } = parametersEvent(JSON.stringify(all));
     let seq = this.parameterSeqs.get(json);
     if (seq === undefined) {
-      const { tools, ...parameters } = JSON.parse(json) as JsonObject;
-      seq = this.log.add({ type: "parameters", tools: tools as ToolDefinition[] | undefined, parameters });
+      seq = this.log.add(body);
       this.parameterSeqs.set(json, seq);
     }
     return seq;
@@ -121,10 +132,19 @@ export class Recorder {
     const seq = this.log.add({ type: "message", segment: id, message, node, ...(rewritten && { rewritten }) });
     const entry = { seq, message, isReply, isAgents: purpose === "agent", after: entries.at(-1) };
     entries.push(entry);
-    const key = fingerprint(message);
-    const alike = this.stored.get(key);
-    if (alike) alike.push(entry);
-    else this.stored.set(key, [entry]);
+    this.unindexed.push(entry);
     return seq;
+  }
+
+  private plan(messages: readonly ChatMessage[], purpose: CallPurpose, past: Omit<Past, "matches">): SegmentPlan {
+    for (const entry of this.unindexed.splice(0)) {
+      const key = fingerprint(entry.message);
+      if (!this.stored.get(key)?.push(entry)) this.stored.set(key, [entry]);
+    }
+    const matches = (message: ChatMessage): Entry[] =>
+      (this.stored.get(fingerprint(message)) ?? []).filter(
+        (entry) => (entry.isAgents || purpose !== "agent") && sameMessage(entry, message),
+      );
+    return planSegment(messages, { matches, ...past });
   }
 }

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { LightSignal } from "@/agents/base/light-signal";
 import { AttemptClock } from "@/agents/base/attempt-clock";
 import { LimitError, PermanentError } from "@/core/errors";
 import { withFields } from "@/core/json";
@@ -11,7 +12,6 @@ import type { Gateway, OutsideCall } from "../gateway/gateway";
 import type { Models } from "./models";
 import type { AttemptSetup, RouterAttempt } from "./router";
 import { Failures } from "./failures";
-import { LinkedSignal } from "./linked-signal";
 import { joinChoices } from "./to-completion";
 import { pastSpanLimit, type Span } from "@/core/span";
 import type { Limits } from "@/server/store/limits";
@@ -29,7 +29,7 @@ export class Attempt implements RouterAttempt {
   /** With the clock's reading when each was made. */
   private readonly underWay = new Set<{ since: number }>();
   /** For requests that bring no signal of their own. */
-  private readonly own: LinkedSignal;
+  private readonly own: LightSignal;
   private longestDroppedMs: number | undefined;
   /** In a fork, each node's latest request as the agent sent it, and as it was recorded. */
   private readonly lastReplayed = new Map<string | undefined, { sent: ChatMessage[]; recorded: ChatMessage[] }>();
@@ -42,7 +42,7 @@ export class Attempt implements RouterAttempt {
     private readonly setup: AttemptSetup,
     private readonly limits: Limits,
   ) {
-    this.own = new LinkedSignal([setup.signal]);
+    this.own = new LightSignal([setup.signal]);
     this.failures = new Failures(setup.log);
     this.modelCalls = new ModelCalls(models, setup, this.failures);
   }
@@ -119,8 +119,8 @@ export class Attempt implements RouterAttempt {
     const { node, purpose = "agent" } = options;
     const number = this.failures.begin();
     if (this.isClosed) this.own.abort(this.setup.signal.reason ?? new Error(ENDED));
-    const link = options.signal && new LinkedSignal([this.own.signal, options.signal]);
-    const { signal } = link ?? this.own;
+    const link = options.signal && new LightSignal([this.own, options.signal]);
+    const signal = link ?? this.own;
     const underWay = { since: this.clock.now() };
     this.underWay.add(underWay);
     try {

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { AnySignal } from "@/agents/base/light-signal";
 import type { AttemptClock } from "@/agents/base/attempt-clock";
 import { ProviderError } from "@/agents/providers/provider-error";
 import { messageOf, PermanentError } from "@/core/errors";
@@ -23,9 +24,9 @@ import { toCompletion } from "./to-completion";
 import { OutsideStream, TokenStream } from "./token-stream";
 import type { EventOf } from "@/core/events";
 
-export interface Call extends OutsideCall {
+export interface Call extends Omit<OutsideCall, "signal"> {
   purpose: CallPurpose;
-  signal: AbortSignal;
+  signal: AnySignal;
   clock: AttemptClock;
   /** A fork's recorded reply. */
   replayed?: ChatCompletion;

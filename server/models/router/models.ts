@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { AnySignal } from "@/agents/base/light-signal";
 import type { AttemptClock } from "@/agents/base/attempt-clock";
 import { messageOf, PermanentError } from "@/core/errors";
 import { stableJson, withFields } from "@/core/json";
@@ -25,7 +26,7 @@ export interface Question {
   replayed: ChatCompletion | undefined;
   drawn(): Draw;
   stream: Pick<TokenStream, "nextTry"> | undefined;
-  signal: AbortSignal;
+  signal: AnySignal;
   clock: AttemptClock;
 }
 

@@ -1,4 +1,5 @@
 import { once, EventEmitter } from "node:events";
+import { type AnySignal, realSignal } from "@/agents/base/light-signal";
 import type { AttemptClock } from "@/agents/base/attempt-clock";
 
 /** Keeps new requests from the run's model while a trainer swaps its weights. */
@@ -20,9 +21,11 @@ export class RequestGate {
     if (this.isQuiet) this.onQuiet();
   }
 
-  async pass<Reply>(send: () => Promise<Reply>, signal: AbortSignal, clock: AttemptClock): Promise<Reply> {
+  async pass<Reply>(send: () => Promise<Reply>, signal: AnySignal, clock: AttemptClock): Promise<Reply> {
     while (this.isHeld)
-      await clock.leaveOut(once(this.events, "release", { signal })).catch(() => signal.throwIfAborted());
+      await clock
+        .leaveOut(once(this.events, "release", { signal: realSignal(signal) }))
+        .catch(() => signal.throwIfAborted());
     this.underWay++;
     try {
       return await send();

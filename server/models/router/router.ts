@@ -1,3 +1,4 @@
+import type { AnySignal } from "@/agents/base/light-signal";
 import type { AttemptClock } from "@/agents/base/attempt-clock";
 import type { Budgets } from "@/agents/base/context";
 import type { CallOptions, ChatCompletion, ChatRequest, ModelChoice, ModelClient } from "@/core/model";
@@ -46,7 +47,7 @@ export interface AttemptSetup {
   log: EventLog;
   budgets: Budgets;
   rollout: number;
-  signal: AbortSignal;
+  signal: AnySignal;
   /** When given, the reply's text is streamed to it. */
   onToken?: (text: string, node: string | undefined) => void;
   /** Sees every request first. A reply from it is recorded as `replayed`, at no cost, and counts against budgets. */

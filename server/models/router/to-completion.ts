@@ -3,10 +3,13 @@ import { deepCopy } from "@/core/json";
 import type { ChatCompletion } from "@/core/model";
 import type { ModelReply } from "./models";
 
+const ID_START = randomUUID().slice(0, 24);
+let made = 0;
+
 export function toCompletion(model: string, { message, usage, logprobs, finishReason }: ModelReply): ChatCompletion {
   const finish_reason = finishReason === "context_length" ? "length" : finishReason;
   return {
-    id: `chatcmpl-${randomUUID()}`,
+    id: `chatcmpl-${ID_START}${made++}`,
     object: "chat.completion",
     created: Math.floor(Date.now() / 1000),
     model,

@@ -1,3 +1,5 @@
+import type { AnySignal } from "@/agents/base/light-signal";
+
 /** How many requests may be under way. Unlimited until a server pushes back; then halved, and widened by each success. */
 export class ConcurrencyWindow {
   private limit = Infinity;
@@ -6,7 +8,7 @@ export class ConcurrencyWindow {
   private readonly waiting = new Set<() => void>();
 
   /** Resolves to a ticket for `leave`. */
-  async enter(signal: AbortSignal): Promise<number> {
+  async enter(signal: AnySignal): Promise<number> {
     signal.throwIfAborted();
     if (this.active + 1 <= this.limit) this.active++;
     else await this.queue(signal);
@@ -29,7 +31,7 @@ export class ConcurrencyWindow {
     }
   }
 
-  private queue(signal: AbortSignal): Promise<void> {
+  private queue(signal: AnySignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const admit = (): void => {
         signal.removeEventListener("abort", giveUp);
@@ -40,7 +42,7 @@ export class ConcurrencyWindow {
         reject(signal.reason);
       };
       this.waiting.add(admit);
-      signal.addEventListener("abort", giveUp, { once: true });
+      signal.addEventListener("abort", giveUp);
     });
   }
 }

@@ -1,4 +1,5 @@
 import { createParser } from "eventsource-parser";
+import type { AnySignal } from "@/agents/base/light-signal";
 import { HttpClient } from "@/agents/http/client";
 import { messageOf, PermanentError } from "@/core/errors";
 import { isRecord, parseJson, parseJsonOrKeep } from "@/core/json";
@@ -42,7 +43,7 @@ export class Transport {
     path: string,
     body: unknown,
     providerHeaders: Record<string, string>,
-    signal: AbortSignal,
+    signal: AnySignal,
   ): Promise<ProviderResponse> {
     if (this.latest?.path !== path) this.latest = this.locate(path);
     const { url, address } = this.latest;

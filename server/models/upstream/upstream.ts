@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type AnySignal, realSignal, withSignal } from "@/agents/base/light-signal";
 import { AttemptClock } from "@/agents/base/attempt-clock";
 import { LimitError, PauseError, PermanentError } from "@/core/errors";
 import { isRecord } from "@/core/json";
@@ -25,7 +26,8 @@ const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
 const MOST_CREDIBLE_TOKENS = 100_000_000;
 const USUAL_REPLY_TOKENS = 256;
 
-export interface UpstreamCall extends Pick<ProviderCall, "signal" | "recordTokens"> {
+export interface UpstreamCall extends Pick<ProviderCall, "recordTokens"> {
+  signal: AnySignal;
   seed(): number;
   /** It is stopped for pacing and backoff, and gets back the time of a try that failed. */
   clock?: AttemptClock;
@@ -103,9 +105,10 @@ export class Upstream {
     return reply;
   }
 
-  postJson(path: string, body: unknown, signal: AbortSignal, clock = new AttemptClock()): Promise<unknown> {
+  postJson(path: string, body: unknown, signal: AnySignal, clock = new AttemptClock()): Promise<unknown> {
     const once = async (): Promise<unknown> => {
-      if (this.tokenPace) await clock.leaveOut(this.tokenPace.wait(roughCounter.text(JSON.stringify(body)), signal));
+      if (this.tokenPace)
+        await clock.leaveOut(this.tokenPace.wait(roughCounter.text(JSON.stringify(body)), realSignal(signal)));
       return (await this.transport.send(path, body, bearer(this.model.connection.apiKey), signal)).json();
     };
     return this.withRetries(once, new RetryPolicy(this.health, this.model.connection.max_retries), signal, clock);
@@ -129,10 +132,10 @@ export class Upstream {
     const expected = this.tokenPace
       ? roughCounter.request(request.messages, request.tools) + Number(request.max_tokens ?? USUAL_REPLY_TOKENS)
       : 0;
-    if (this.tokenPace) await clock.leaveOut(this.tokenPace.wait(expected, signal));
+    if (this.tokenPace) await clock.leaveOut(this.tokenPace.wait(expected, realSignal(signal)));
     let used = 0;
     try {
-      const call: Omit<ProviderCall<unknown>, "seed"> = {
+      const call: Omit<ProviderCall<unknown>, "seed" | "signal"> = {
         model: name,
         baseUrl: connection.base_url ?? "",
         apiKey: connection.apiKey,
@@ -140,11 +143,13 @@ export class Upstream {
         // Anthropic may drop a request whose reply takes minutes, unless it is streamed.
         stream: connection.stream ?? (streamTo !== undefined || provider.name === "anthropic"),
         recordTokens,
-        signal,
         onToken: streamTo?.(),
         post: (path, body, headers = {}) => this.transport.send(path, body, headers, signal),
       };
-      const result = await provider.complete(request, withSeed(call, seed));
+      const result = await provider.complete(
+        request,
+        withSignal(withSeed(call, seed), () => realSignal(signal)),
+      );
       const reply = normalizeReply(readProviderResult(result, this.address), request.messages.length);
       if (reply.usage && reply.usage.inputTokens + reply.usage.outputTokens > MOST_CREDIBLE_TOKENS)
         reply.usage = undefined;
@@ -159,7 +164,7 @@ export class Upstream {
   private async withRetries<Result>(
     once: () => Promise<Result>,
     policy: RetryPolicy,
-    signal: AbortSignal,
+    signal: AnySignal,
     clock: AttemptClock,
     adapts?: (error: ProviderError) => boolean,
   ): Promise<Result> {
@@ -169,7 +174,7 @@ export class Upstream {
       const before = clock.now();
       let startedAt = 0;
       try {
-        if (this.requestPace) await clock.leaveOut(this.requestPace.wait(1, signal));
+        if (this.requestPace) await clock.leaveOut(this.requestPace.wait(1, realSignal(signal)));
         startedAt = Date.now();
         if (this.paused) throw this.paused;
         const result = await once();
@@ -185,7 +190,9 @@ export class Upstream {
         this.health.unreachableSince = kind === "unreachable" ? (this.health.unreachableSince ?? startedAt) : undefined;
         clock.rewindTo(before);
         if (adapts?.(error)) continue;
-        const backoff = sleep(this.delayAfter(error, kind, policy, startedAt), undefined, { signal });
+        const backoff = sleep(this.delayAfter(error, kind, policy, startedAt), undefined, {
+          signal: realSignal(signal),
+        });
         await clock.leaveOut(backoff).catch(() => signal.throwIfAborted());
       }
     }

@@ -1,3 +1,4 @@
+import { type AnySignal, LightSignal } from "@/agents/base/light-signal";
 import { modelMapOf } from "@/agents/sandbox/command-agent/coding-agents";
 import { agentRegistry, type AgentClass } from "@/agents/base/agent-registry";
 import {
@@ -53,7 +54,7 @@ export function readyAgent(agent: ResolvedAgent, maxResponseLen?: number): Ready
 export interface AgentTurn extends Pick<TrajectoryContext, "tools" | "user" | "replayedResult"> {
   input: AgentInput;
   rewardFn: RewardFn;
-  signal: AbortSignal;
+  signal: AnySignal;
   taskTimeoutS?: number;
   human: HumanLoop;
 }
@@ -67,7 +68,7 @@ export interface AgentEnd {
   sandboxId: string | undefined;
 }
 
-function untilAborted(model: ModelClient, signal: AbortSignal): ModelClient {
+function untilAborted(model: ModelClient, signal: AnySignal): ModelClient {
   return {
     complete: (request, options) =>
       signal.aborted ? Promise.reject(signal.reason as Error) : model.complete(request, options),
@@ -105,22 +106,24 @@ function checkTimeWasOwn(model: RouterAttempt, { answer }: AgentOutcome): void {
 /** Runs one instance of an agent to its end or its limit. Throws when the attempt broke. */
 export async function driveAgent(
   ready: ReadyAgent,
-  { model, lease, contextWith }: OpenAttempt,
+  { model, lease, task, contextWith }: OpenAttempt,
   turn: AgentTurn,
 ): Promise<AgentEnd> {
   const { input, rewardFn, tools, user, human, replayedResult } = turn;
   const timeoutS = ready.timeoutS ?? turn.taskTimeoutS ?? DEFAULT_TIMEOUT_S;
-  const own = new AbortController();
+  const own = new LightSignal();
   model.modelMap = ready.modelMap ?? {};
-  const context = contextWith({
-    task: { ...contextWith({}).task, prompt: input.prompt, metadata: input.metadata },
-    tools,
-    model: untilAborted(model, own.signal),
-    signal: own.signal,
-    user,
-    human,
-    replayedResult,
-  });
+  const context = contextWith(
+    {
+      task: { prompt: input.prompt, metadata: input.metadata, tools: task.tools },
+      tools,
+      model: untilAborted(model, own),
+      user,
+      human,
+      replayedResult,
+    },
+    own,
+  );
   const agent = new ready.agentClass({
     routerUrl: context.routerUrl,
     rewardFn,

@@ -1,7 +1,6 @@
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import { hasLoadedCode } from "@/agents/base/load-code";
 import { PermanentError } from "@/core/errors";
+import { collectGarbage } from "@/server/system/collect-garbage";
 
 // A promise that is collected while pending had nothing left that could settle it. So an agent that waits on
 // such a promise is failed in seconds, with the cause, where its time limit would take an hour.
@@ -34,10 +33,8 @@ function forgetter(token: object): () => void {
 
 /** An idle process collects no garbage by itself, so this does when agents are waiting and none has ended. */
 export function lookForAbandonedAgents(): void {
-  setFlagsFromString("--expose-gc");
-  const collect = runInNewContext("gc") as () => void;
   setInterval(() => {
-    if (watched.size > 0 && !settledLately) collect();
+    if (watched.size > 0 && !settledLately) collectGarbage("all");
     settledLately = false;
   }, QUIET_MS).unref();
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { LightSignal } from "@/agents/base/light-signal";
 import type { RewardFn } from "@/agents/base/base-agent";
 import type { TrajectoryContext } from "@/agents/base/context";
 import { withSystemText } from "@/agents/base/system-prompt";
@@ -98,12 +99,7 @@ export async function rollout(
   options: RolloutOptions = {},
 ): Promise<TrajectoryResult> {
   const { agent, scorer, scorers, source } = spec;
-  const {
-    log = new EventLog(),
-    signal = new AbortController().signal,
-    trajectoryId = newId(),
-    rollout: number = 0,
-  } = options;
+  const { log = new EventLog(), signal = new LightSignal(), trajectoryId = newId(), rollout: number = 0 } = options;
   // Rollouts share one task, and both the agent and the reward may change what they are handed.
   const task: Task = { row: 0, identity: "", label: null, hidden: {}, ...deepCopy(posed) };
   const { prompt, metadata } = task;
@@ -175,7 +171,7 @@ export async function rollout(
         if (!scorer) return noVerdict(NO_REWARD);
         await (kept ??= keepWorkspace());
         const labelJson = isDeepStrictEqual(label, task.label) ? task.label_json : undefined;
-        return scorer.score({ messages, answer, label, labelJson, hidden, extra, context, environmentCheck });
+        return scorer.score({ messages, answer, label, labelJson, hidden, extra, context, signal, environmentCheck });
       }
 
       const rewardFn: RewardFn = async (offered, label = task.label, extra = {}) => {
@@ -249,6 +245,7 @@ export async function rollout(
         labelJson: task.label_json,
         hidden,
         context,
+        signal,
         environmentCheck,
       });
       signal.throwIfAborted();

@@ -1,3 +1,4 @@
+import { LightSignal } from "@/agents/base/light-signal";
 import { InputError, messageOf, PauseError, PermanentError } from "@/core/errors";
 import { EventLog } from "@/core/event-log";
 import { type Claim, type WorkReport, RUNS_ALONE_AT } from "../../store/leases";
@@ -13,7 +14,7 @@ const DROPPED = new Error("The attempt was stopped.");
 interface Attempt {
   claim: Claim;
   log: EventLog;
-  controller: AbortController;
+  signal: LightSignal;
   storedEvents: number;
   ended?: Promise<void>;
 }
@@ -52,11 +53,11 @@ export class Attempts {
   }
 
   start(claim: Claim): void {
-    const attempt: Attempt = { claim, log: new EventLog(), controller: new AbortController(), storedEvents: 0 };
+    const attempt: Attempt = { claim, log: new EventLog(), signal: new LightSignal(), storedEvents: 0 };
     if (claim.cause)
       attempt.log.add({ type: "note", kind: "warning", title: `The previous attempt broke: ${claim.cause}` });
     this.underWay.add(attempt);
-    attempt.ended = this.execute(claim, attempt.log, attempt.controller.signal)
+    attempt.ended = this.execute(claim, attempt.log, attempt.signal)
       .then((result) => this.keep(attempt, result))
       .catch((error: unknown) => this.noteBreakdown(attempt, error))
       .finally(() => {
@@ -90,8 +91,7 @@ export class Attempts {
 
   /** Stops the attempts whose lease is not among those held. */
   dropExcept(held: ReadonlyMap<number, number>): void {
-    for (const { claim, controller } of this.underWay)
-      if (held.get(claim.ordinal) !== claim.attempt) controller.abort(DROPPED);
+    for (const { claim, signal } of this.underWay) if (held.get(claim.ordinal) !== claim.attempt) signal.abort(DROPPED);
   }
 
   /** Stops every attempt, and resolves when their sandboxes are gone. */
@@ -101,8 +101,8 @@ export class Attempts {
   }
 
   private keep(attempt: Attempt, result: TrajectoryResult): void {
-    const { claim, controller, storedEvents } = attempt;
-    if (controller.signal.aborted) return;
+    const { claim, signal, storedEvents } = attempt;
+    if (signal.aborted) return;
     this.listeners.onResult?.(claim, result);
     // Whatever a stray call adds to the log from here on is no part of the result.
     this.underWay.delete(attempt);
@@ -110,8 +110,8 @@ export class Attempts {
   }
 
   private noteBreakdown(attempt: Attempt, error: unknown): void {
-    const { claim, controller, log } = attempt;
-    if (controller.signal.aborted) return;
+    const { claim, signal, log } = attempt;
+    if (signal.aborted) return;
     if (error instanceof WaitingError) {
       const { ordinal, attempt: number } = claim;
       this.underWay.delete(attempt);

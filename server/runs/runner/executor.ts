@@ -1,9 +1,11 @@
 import pLimit from "p-limit";
+import type { AnySignal } from "@/agents/base/light-signal";
 import { InputError, PauseError, PermanentError } from "@/core/errors";
 import { prepareReward } from "@/agents/rewards/prepare-reward";
 import type { RunEnvironment } from "@/agents/base/run-environment";
 import { createSandboxPool } from "@/agents/sandbox/sandbox-pool";
 import type { EventLog } from "@/core/event-log";
+import { withFields } from "@/core/json";
 import type { Router, RouterSetup } from "@/server/models/router/router";
 import type { Claim } from "@/server/store/leases";
 import { addRunWarning } from "@/server/store/runs";
@@ -27,7 +29,7 @@ import {
 import { keepCheckpoint, readWait } from "@/server/store/waits";
 
 /** Makes one attempt at a trajectory. Throws when it broke. */
-export type Executor = (claim: Claim, log: EventLog, signal: AbortSignal) => Promise<TrajectoryResult>;
+export type Executor = (claim: Claim, log: EventLog, signal: AnySignal) => Promise<TrajectoryResult>;
 
 interface RunResources {
   store: Store;
@@ -72,7 +74,7 @@ async function agentExecutor(resources: RunResources, config: RunConfig): Promis
     const resume = wait && { ...wait, keep: (text: string) => keepCheckpoint(resources.store, lease, text) };
     const options = { mayWait: true, resume, rollout: claim.rollout, log, signal, trajectoryId: id, ...replay };
     const start = (): Promise<TrajectoryResult> =>
-      stepRouters?.lend(claim, (lent) => rollout({ ...spec, router: lent }, claim.task, options)) ??
+      stepRouters?.lend(claim, (lent) => rollout(withFields(spec, { router: lent }), claim.task, options)) ??
       rollout(spec, claim.task, options);
     return hasSandbox ? withinSandboxLimit(start) : start();
   };
