@@ -147,7 +147,7 @@ describe.each(DIALECTS)("many writers on %s", (dialect) => {
     const queued = await queuedRunIn(store, 0, 30, "training");
     const tasks = Array.from({ length: 12 }, (_, row) => taskAt(row));
     for (const [step, keep] of [3, null, 5, 1].entries()) {
-      const batch = { runId: queued.run.id, id: `b${step}`, step, rollouts: 4, model: null, modelName: "m", keep };
+      const batch = { runId: queued.run.id, step, rollouts: 4, model: null, modelName: "m", keep };
       await addBatch(store, batch, tasks, DEFAULT_LIMITS);
     }
     await setIntake(store, queued.run.id, null);

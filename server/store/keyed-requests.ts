@@ -1,5 +1,6 @@
 import { ConflictError } from "@/core/errors";
-import type { Transaction } from "./database";
+import { IDEMPOTENCY_HEADER } from "@/core/idempotency";
+import type { Reader, Transaction } from "./database";
 import type { KeyedRequest } from "./generated/sqlite/client";
 import type { Store } from "./store";
 
@@ -9,26 +10,40 @@ const KEPT_MS = 7 * 24 * 3600_000;
 
 /** A request, and the try of it that is doing the work. */
 export type Holding = Pick<KeyedRequest, "id" | "holder">;
-type Claimed = Pick<KeyedRequest, "fingerprint" | "holder" | "made" | "reply">;
+type Known = Pick<KeyedRequest, "fingerprint" | "holder" | "made" | "reply">;
+
+/** `key` is as the caller gave it, and `fingerprint` stands for all that was asked. */
+export type Keyed = Holding & Pick<KeyedRequest, "fingerprint"> & { key: string };
+
+/** Throws if its key was used for another. */
+export async function findRequest(reader: Reader, { id, fingerprint, key }: Keyed): Promise<Known | undefined> {
+  const sql = "SELECT fingerprint, holder, made, reply FROM keyed_requests WHERE id = ? AND created_at >= ?";
+  const [known] = await reader.query<Known>(sql, [id, Date.now() - KEPT_MS]);
+  if (known && known.fingerprint !== fingerprint)
+    throw new ConflictError(`${IDEMPOTENCY_HEADER}: "${key}" was used for another request. Give each its own key.`);
+  return known;
+}
+
+/** The ids of what earlier tries have made, by name. */
+export const madeIn = (known: Known | undefined): Record<string, string> =>
+  JSON.parse(known?.made ?? "{}") as Record<string, string>;
 
 /** Takes the request if it is new, or if its holder has been silent since `silentSince`. Returns it either way. */
-export function claimRequest(
-  store: Store,
-  { id, holder, fingerprint }: Holding & Pick<KeyedRequest, "fingerprint">,
-  silentSince: number,
-): Promise<Claimed | undefined> {
+export async function claimRequest(
+  transaction: Transaction,
+  request: Keyed,
+  silentSince = Number.MAX_SAFE_INTEGER,
+): Promise<Known | undefined> {
   const now = Date.now();
-  return store.write(async ({ query, execute }) => {
-    await execute("DELETE FROM keyed_requests WHERE created_at < ?", [now - KEPT_MS]);
-    await execute(
-      `INSERT INTO keyed_requests AS known (id, fingerprint, holder, heartbeat_at, made, created_at)
-       VALUES (?, ?, ?, ?, '{}', ?)
-       ON CONFLICT (id) DO UPDATE SET holder = excluded.holder, heartbeat_at = excluded.heartbeat_at
-       WHERE known.fingerprint = excluded.fingerprint AND known.reply IS NULL AND known.heartbeat_at < ?`,
-      [id, fingerprint, holder, now, now, silentSince],
-    );
-    return (await query<Claimed>("SELECT fingerprint, holder, made, reply FROM keyed_requests WHERE id = ?", [id]))[0];
-  });
+  await transaction.execute("DELETE FROM keyed_requests WHERE created_at < ?", [now - KEPT_MS]);
+  await transaction.execute(
+    `INSERT INTO keyed_requests AS known (id, fingerprint, holder, heartbeat_at, made, created_at)
+     VALUES (?, ?, ?, ?, '{}', ?)
+     ON CONFLICT (id) DO UPDATE SET holder = excluded.holder, heartbeat_at = excluded.heartbeat_at
+     WHERE known.fingerprint = excluded.fingerprint AND known.reply IS NULL AND known.heartbeat_at < ?`,
+    [request.id, request.fingerprint, request.holder, now, now, silentSince],
+  );
+  return findRequest(transaction, request);
 }
 
 /**

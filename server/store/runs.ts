@@ -19,7 +19,7 @@ const LISTED_KINDS: readonly RunKind[] = ["run", "import", "rescore", "served", 
 
 function toRecord(row: Run): RunRecord {
   const frozen = frozenRunSchema.parse(JSON.parse(row.frozen));
-  return { ...row, kind: row.kind as RunKind, status: row.status as RunStatus, frozen, config: configOf(frozen) };
+  return { config: configOf(frozen), ...row, kind: row.kind as RunKind, status: row.status as RunStatus, frozen };
 }
 
 export interface NewRun extends Pick<RunRecord, "name" | "kind" | "status" | "frozen"> {

@@ -1,9 +1,12 @@
 import { ConflictError, InputError, NotFoundError } from "@/core/errors";
+import { withFields } from "@/core/json";
 import type { RunRecord } from "@/core/run-record";
 import type { Task } from "@/core/task";
 import type { EvaluationLink } from "@/core/training";
+import { newId } from "@/server/system/ids";
 import { type Batch, cancelBatches, findBatch } from "./batches";
-import { insertRows, storable } from "./database";
+import { insertRows, type Reader, storable } from "./database";
+import { claimRequest, findRequest, type Keyed, madeIn, requireHolding } from "./keyed-requests";
 import { finishIfDone } from "./leases";
 import { type Limits, pastLimit } from "./limits";
 import { lockRun } from "./run-locks";
@@ -26,14 +29,30 @@ export function requireOpen({ id, status, message, intake }: Intake): void {
     throw new ConflictError(`The run ${id} is ${status}. ${message ?? "Resume it to go on."}`);
 }
 
-export type NewBatch = Pick<Batch, "runId" | "id" | "step" | "rollouts" | "model" | "modelName" | "keep">;
+export type NewBatch = Pick<Batch, "runId" | "step" | "rollouts" | "model" | "modelName" | "keep">;
 
-/** Adds a batch's tasks and trajectories, all or none. One that is already stored is left as it is. */
-export function addBatch(store: Store, batch: NewBatch, tasks: readonly Task[], limits: Limits): Promise<void> {
-  const { runId, id, step, rollouts, model, modelName, keep } = batch;
+/** What an earlier try of the request stored. */
+export async function batchMadeBy(reader: Reader, runId: string, keyed: Keyed): Promise<Batch | undefined> {
+  const { batch } = madeIn(await findRequest(reader, keyed));
+  return batch === undefined ? undefined : findBatch(reader, runId, batch);
+}
+
+/** Adds a batch's tasks and trajectories, all or none. Its key is stored with it, so a repeat gets the first. */
+export function addBatch(
+  store: Store,
+  batch: NewBatch,
+  tasks: readonly Task[],
+  limits: Limits,
+  keyed?: Keyed,
+): Promise<Batch> {
+  const { runId, step, rollouts, model, modelName, keep } = batch;
   return store.write(async (transaction) => {
     await lockRun(transaction, runId);
-    if (await findBatch(transaction, runId, id)) return;
+    const made = madeIn(keyed && (await claimRequest(transaction, keyed)));
+    const earlier = made.batch !== undefined && (await findBatch(transaction, runId, made.batch));
+    if (earlier) return earlier;
+    const id = made.batch ?? newId();
+    if (keyed && made.batch === undefined) await requireHolding(transaction, keyed, JSON.stringify({ batch: id }));
     const [run] = await transaction.query<Intake & { tasks: number }>(
       "SELECT id, status, message, intake, tasks FROM runs WHERE id = ?",
       [runId],
@@ -47,7 +66,7 @@ export function addBatch(store: Store, batch: NewBatch, tasks: readonly Task[], 
     const placed = tasks.map((task, at) => ({
       taskIndex: run.tasks + at,
       source: 0,
-      task: { ...task, step, sampled_by: modelName },
+      task: withFields(task, { step, sampled_by: modelName }),
     }));
     const pending = placed.flatMap(({ taskIndex }) =>
       Array.from({ length: rollouts }, (_, rollout) => ({
@@ -60,6 +79,8 @@ export function addBatch(store: Store, batch: NewBatch, tasks: readonly Task[], 
     const row = [runId, run.tasks, id, step, tasks.length, rollouts, model, storable(modelName), keep];
     await insertRows(transaction, "batches", columns, [row]);
     await transaction.execute("UPDATE runs SET tasks = ?, total = ? WHERE id = ?", [count, count * rollouts, runId]);
+    const progress = { kept: 0, settled: 0, done: 0, readTo: 0, readUntil: 0 };
+    return { id, firstTask: run.tasks, tasks: tasks.length, ...batch, modelName: storable(modelName), ...progress };
   });
 }
 

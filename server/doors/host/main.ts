@@ -31,10 +31,10 @@ async function answer({ id, method, input }: Extract<ToHost, { type: "call" }>, 
   const emit = (value: unknown): void => parent.send({ type: "progress", id, value: redactJson(value) });
   try {
     const value = await (hostMethods[method as keyof typeof hostMethods] as Method)(input, {
-      ...setting,
       run,
       signal,
       emit,
+      ...setting,
     });
     parent.send({ type: "result", id, value: redactJson(value) });
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { RunRecord, TrajectoryRecord } from "@/core/run-record";
+import { withFields } from "@/core/json";
 import type { GroupLine } from "@/core/training";
 import type { Services } from "@/server/runs/control/services";
 import { type Batch, markRead, MOST_UNREAD_GROUPS, readSettled, type SettledGroup } from "@/server/store/batches";
@@ -30,10 +31,9 @@ async function linesOf(
   const read: TrajectoryRecord[] = [];
   for (let at = 0; at < ordinals.length; at += TRAJECTORIES_AT_ONCE)
     read.push(...(await readTrajectories(store, run.id, ordinals.slice(at, at + TRAJECTORIES_AT_ONCE))));
-  // A run's row goes before the rest, so if it is still there, what was read is whole.
-  if (read.length < ordinals.length || !(await readRunState(store, run.id))) return undefined;
+  if (read.length < ordinals.length) return undefined;
   const lines = groups.map(({ dropped }, at) => {
-    const group = { ...rlGroup(run, read.slice(at * rollouts, (at + 1) * rollouts)), step, model: modelName };
+    const group = withFields(rlGroup(run, read.slice(at * rollouts, (at + 1) * rollouts)), { step, model: modelName });
     return toText(dropped ? { ...group, trajectories: [], dropped } : group);
   });
   return lines.join("");

@@ -1,36 +1,21 @@
-import { ConflictError, ForbiddenError, InputError, NotFoundError } from "@/core/errors";
-import { stableJson } from "@/core/json";
+import { ConflictError, InputError, NotFoundError } from "@/core/errors";
 import { type EvaluationLink, type GroupsRequest, isEvaluationKind } from "@/core/training";
-import { type Batch, findBatch, readBatches } from "@/server/store/batches";
+import { type Batch, readBatches } from "@/server/store/batches";
 import { readRunState } from "@/server/store/leases";
 import { pastLimit, readLimits } from "@/server/store/limits";
 import { getRun } from "@/server/store/runs";
 import * as training from "@/server/store/training-runs";
-import { newId } from "@/server/system/ids";
-import { once } from "./idempotency";
+import { keyedOf } from "./idempotency";
 import type { Services } from "./services";
 
 /** Stores a trainer's rows and starts on them, once for each idempotency key. */
 export async function requestGroups(services: Services, runId: string, request: GroupsRequest): Promise<Batch> {
   const { store, hosts, supervisor, caller } = services;
-  const [run, limits] = [await training.getTrainingRun(store, runId), await readLimits(store)];
+  const limits = await readLimits(store);
   if (request.rows.length > limits.group_rows) throw pastLimit("rows: there are more", "group_rows", limits);
-  // The rows and the model are read with the run's permissions.
-  if (stableJson(caller.origin) !== stableJson(run.frozen.origin))
-    throw new ForbiddenError(`The run ${runId} takes rows only by the way that it was opened.`);
-  const id = await once(services, ["groups", runId, request], async ({ made }) => {
-    const earlier = made?.earlier("batch");
-    if (earlier !== undefined && (await findBatch(store, runId, earlier))) return earlier;
-    training.requireOpen(run);
-    const chosen = earlier ?? newId();
-    await made?.record("batch", chosen);
-    await hosts.call(run.frozen.origin, "prepareBatch", { ...request, runId, id: chosen });
-    return chosen;
-  });
-  // Any sooner, the runner would meet the lock of the key's last write, and back off.
+  const keyed = keyedOf(services, ["groups", runId, request]);
+  const batch = await hosts.call(caller.origin, "prepareBatch", { runId, keyed, ...request });
   supervisor.nudge(runId);
-  const batch = await findBatch(store, runId, id);
-  if (!batch) throw new NotFoundError(`The run ${runId} was deleted.`);
   return batch;
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConflictError, InputError } from "@/core/errors";
+import { InputError } from "@/core/errors";
 import { IDEMPOTENCY_HEADER, idempotencyKeySchema } from "@/core/idempotency";
 import { stableJson } from "@/core/json";
 import { parseInput } from "@/core/parse-input";
@@ -8,6 +8,8 @@ import {
   claimRequest,
   forgetRequest,
   type Holding,
+  type Keyed,
+  madeIn,
   requireHolding,
   saveMade,
   updateRequest,
@@ -17,38 +19,41 @@ import { newId } from "@/server/system/ids";
 import { HEARTBEAT_MS, HEARTBEAT_TIMEOUT_MS } from "../supervisor/liveness";
 import type { MadeIds, Services } from "./services";
 
-type Keyed = Pick<Services, "store" | "caller" | "idempotencyKey" | "made">;
+type Asking = Pick<Services, "store" | "caller" | "idempotencyKey" | "made">;
 
 const LONGEST_WAIT_MS = 1000;
 
 const hashOf = (value: unknown): string => createHash("sha256").update(stableJson(value)).digest("hex");
 
+/** This try of a request, if it came with an idempotency key. */
+export function keyedOf({ caller, idempotencyKey }: Asking, request: unknown): Keyed | undefined {
+  if (idempotencyKey === undefined) return undefined;
+  const key = parseInput(idempotencyKeySchema, idempotencyKey, IDEMPOTENCY_HEADER);
+  return { key, id: hashOf([caller.name, key]), holder: newId(), fingerprint: hashOf(request) };
+}
+
 /**
  * Does `work` once for each idempotency key, across servers and restarts. A repeat waits for the first and gets its
  * reply, which must be JSON and hold no secret. `request` is all that was asked. Without a key, it just does the work.
  */
-export async function once<Given extends Keyed, Reply>(
+export async function once<Given extends Asking, Reply>(
   services: Given,
   request: unknown,
   work: (services: Given) => Promise<Reply>,
 ): Promise<Reply> {
-  const { store, caller, idempotencyKey } = services;
-  if (idempotencyKey === undefined) return work(services);
-  const key = parseInput(idempotencyKeySchema, idempotencyKey, IDEMPOTENCY_HEADER);
-  const mine = { id: hashOf([caller.name, key]), holder: newId() };
-  const fingerprint = hashOf(request);
+  const mine = keyedOf(services, request);
+  if (!mine) return work(services);
   for (let wait = 25; ; wait = Math.min(wait * 2, LONGEST_WAIT_MS)) {
-    const known = await claimRequest(store, { ...mine, fingerprint }, Date.now() - HEARTBEAT_TIMEOUT_MS);
-    if (known && known.fingerprint !== fingerprint)
-      throw new ConflictError(`${IDEMPOTENCY_HEADER}: "${key}" was used for another request. Give each its own key.`);
+    const silentSince = Date.now() - HEARTBEAT_TIMEOUT_MS;
+    const known = await services.store.write((transaction) => claimRequest(transaction, mine, silentSince));
     if (known?.reply) return (JSON.parse(known.reply) as { reply: Reply }).reply;
     if (known?.holder === mine.holder)
-      return asHolder(services, mine, JSON.parse(known.made) as Record<string, string>, work);
+      return asHolder(services, { id: mine.id, holder: mine.holder }, madeIn(known), work);
     await sleep(wait);
   }
 }
 
-async function asHolder<Given extends Keyed, Reply>(
+async function asHolder<Given extends Asking, Reply>(
   services: Given,
   mine: Holding,
   ids: Record<string, string>,

@@ -1,4 +1,12 @@
-import { ConflictError, InputError, LimitError, messageOf, NotFoundError, PauseError } from "@/core/errors";
+import {
+  ConflictError,
+  ForbiddenError,
+  InputError,
+  LimitError,
+  messageOf,
+  NotFoundError,
+  PauseError,
+} from "@/core/errors";
 import type { Origin } from "@/core/origin";
 import type { PluginFault } from "../plugins/load-plugins";
 import { redact } from "@/server/system/redact";
@@ -23,7 +31,7 @@ export type FromHost =
   | { type: "error"; id: number; error: SentError };
 
 // Subclasses come before InputError, so that the closest kind is found first.
-const ERROR_KINDS = { NotFoundError, ConflictError, InputError, PauseError };
+const ERROR_KINDS = { NotFoundError, ForbiddenError, ConflictError, InputError, PauseError };
 
 export function packError(error: unknown): SentError {
   const kind = Object.entries(ERROR_KINDS).find(([, errorClass]) => error instanceof errorClass)?.[0];

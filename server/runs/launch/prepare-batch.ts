@@ -1,22 +1,25 @@
 import { LRUCache } from "lru-cache";
 import { prepareReward } from "@/agents/rewards/prepare-reward";
-import { InputError } from "@/core/errors";
+import { ForbiddenError, InputError } from "@/core/errors";
+import { stableJson } from "@/core/json";
 import type { ModelConfig } from "@/core/model-config";
 import type { RunRecord } from "@/core/run-record";
 import type { Task } from "@/core/task";
 import type { GroupsRequest } from "@/core/training";
 import { readTasks } from "@/server/datasets/open-tasks";
 import { describeModel } from "@/server/models/router/describe-model";
+import type { Batch } from "@/server/store/batches";
+import type { Keyed } from "@/server/store/keyed-requests";
 import { readLimits } from "@/server/store/limits";
 import { addRunWarning } from "@/server/store/runs";
-import { addBatch, getTrainingRun, type NewBatch } from "@/server/store/training-runs";
+import { addBatch, batchMadeBy, getTrainingRun, type NewBatch, requireOpen } from "@/server/store/training-runs";
 import type { HostContext } from "../host/host-context";
 import { freezeSource } from "./freeze-source";
 import { sealLiterals } from "./seal-literals";
 
 export interface BatchRequest extends GroupsRequest {
   runId: string;
-  id: string;
+  keyed?: Keyed;
 }
 
 /** Runs, each with a set of columns that its agent and rewards are known to be content with. */
@@ -39,14 +42,20 @@ async function modelFor(
   return { model: JSON.stringify(sealLiterals(host.store.home, host.origin, model)), modelName: label };
 }
 
-/** Checks a trainer's rows as a launch checks a dataset, and stores them. Bad input stores nothing. */
+/** Checks a trainer's rows as a launch checks a dataset, and stores them. Bad input stores nothing, nor does a repeat. */
 export async function prepareBatch(
-  { runId, id, rows, step, ...asked }: BatchRequest,
+  { runId, keyed, rows, step, ...asked }: BatchRequest,
   host: HostContext,
-): Promise<void> {
+): Promise<Batch> {
   const { store, origin } = host;
   const [run, limits] = [await getTrainingRun(store, runId), await readLimits(store)];
   const { config, frozen } = run;
+  // The rows and the model are read with the run's permissions.
+  if (stableJson(origin) !== stableJson(frozen.origin))
+    throw new ForbiddenError(`The run ${runId} takes rows only by the way that it was opened.`);
+  const earlier = keyed && (await batchMadeBy(store, runId, keyed));
+  if (earlier) return earlier;
+  requireOpen(run);
   const { config: opened, agent, rollouts = 1 } = frozen.sources[0] ?? {};
   if (!config || !opened) throw new InputError(`The run ${runId} has no data source.`);
   const source = { ...opened, agent, dataset: { ...opened.dataset, rows } };
@@ -77,5 +86,5 @@ export async function prepareBatch(
     checkedColumns.set(columns, true);
   }
   const model = await modelFor(host, run, asked.model);
-  await addBatch(store, { runId, id, step, rollouts, keep: asked.keep ?? null, ...model }, tasks, limits);
+  return addBatch(store, { runId, step, rollouts, keep: asked.keep ?? null, ...model }, tasks, limits, keyed);
 }

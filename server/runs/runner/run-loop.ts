@@ -14,6 +14,7 @@ import {
 } from "../../store/leases";
 import type { Store } from "../../store/store";
 import { withStoreRetries } from "../../store/store-faults";
+import { collectGarbage } from "@/server/system/collect-garbage";
 import { runnersOf } from "../../store/workers";
 import { concurrencyOf, retryLimitOf } from "./run-policy";
 import { type RunRecord, trajectoryId, type TrajectoryResult } from "@/core/run-record";
@@ -142,8 +143,8 @@ export class RunLoop {
     const listsLeases = polls || setup.trainer !== undefined;
     const known = listsLeases ? attempts.leases() : new Map<number, number>();
     const report: WorkReport = {
-      ...attempts.takeEnded(),
       progress,
+      ...attempts.takeEnded(),
       spent: setup.spending.toReport(),
       number: ++this.reports,
       room,
@@ -154,6 +155,9 @@ export class RunLoop {
     const assignment = await withStoreRetries(() => reportAndClaim(setup.store, this.holder, report));
     if (assignment.state) setup.spending.reported(report.spent, assignment.state);
     if (report.finished.length > 0 || report.isQuiet) setup.trainer?.onStored();
+    // Between a trainer's steps this is quick, as little is alive. In the next step it would copy every attempt.
+    if (setup.trainer && report.finished.length > 0 && attempts.count + assignment.claims.length === 0)
+      setImmediate(collectGarbage, "young");
     // A write that took effect but whose answer was lost leaves leases that nothing here works on.
     const strays = [...(assignment.held ?? [])].flatMap(([ordinal, attempt]) =>
       known.get(ordinal) === attempt ? [] : ordinal,

@@ -4,6 +4,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context, Hono } from "hono";
 import { type Caller, requireRole, type Role, type Scope } from "@/core/caller";
 import { IDEMPOTENCY_HEADER } from "@/core/idempotency";
+import { withFields } from "@/core/json";
 import { once } from "@/server/runs/control/idempotency";
 import type { Services } from "../../host/services";
 import { errorReply } from "./error-reply";
@@ -53,7 +54,10 @@ export function callOf(context: Context<HttpEnv>, services: Services): HttpCall 
     response: context.env.outgoing,
     params: context.req.param(),
     query: Object.fromEntries(searchParams),
-    services: { ...services, caller: context.var.caller, idempotencyKey: context.req.header(IDEMPOTENCY_HEADER) },
+    services: withFields(services, {
+      caller: context.var.caller,
+      idempotencyKey: context.req.header(IDEMPOTENCY_HEADER),
+    }),
   };
 }
 

@@ -75,7 +75,7 @@ export function rawEndpoint<Query, Body>(
     const { request, params, services } = call;
     const query = parseInput(querySchema, readQuery(call.query)) as Query;
     const body = bodySchema && parseInput(bodySchema, await readJsonBody(request, await readLimits(services.store)));
-    return respond({ ...call, id: params.id ?? "", query, body: body as Body });
+    return respond({ id: params.id ?? "", body: body as Body, ...call, query });
   }
   return { ...description, path: REST_PATH + path, handle };
 }
