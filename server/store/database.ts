@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Prisma } from "./generated/sqlite/client";
 
 export type Dialect = "sqlite" | "postgresql";
@@ -30,11 +31,19 @@ export interface Database extends Reader {
 
 type Calls = Record<string, Record<string, (query: unknown) => Promise<unknown>>>;
 
+/** V8 would optimise Prisma's WebAssembly at its first use, for over 100 MiB. This waits until code has run for seconds. */
+function delayWasmOptimising(): void {
+  // A code cache is refused if V8's flags changed before it was saved.
+  if (!process.env.ROLLGRAPH_MAKES_CODE_CACHE) setFlagsFromString("--wasm-tiering-budget=2000000000");
+}
+
 /** Stands for the models until one of them is called, so that a process which calls none never loads Prisma. */
 export function loadedOnFirstCall(load: () => Promise<Models>): Models {
   let loading: Promise<unknown> | undefined;
-  const call = async (model: string, method: string, query: unknown): Promise<unknown> =>
-    ((await (loading ??= load())) as Calls)[model]?.[method]?.(query);
+  async function call(model: string, method: string, query: unknown): Promise<unknown> {
+    if (!loading) delayWasmOptimising();
+    return ((await (loading ??= load())) as Calls)[model]?.[method]?.(query);
+  }
   const byName = (make: (name: string) => unknown): unknown => new Proxy({}, { get: (_, name: string) => make(name) });
   return byName((model) => byName((method) => (query: unknown) => call(model, method, query))) as Models;
 }

@@ -1,12 +1,13 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-let collect: ((isYoungOnly?: true) => void) | undefined;
+type Collect = (options?: { type: "minor" }) => void;
+let collect: Collect | undefined;
 
 /** Has V8 collect now, where it would wait until it ran out of room. */
 export function collectGarbage(which: "young" | "all"): void {
   if (!collect) setFlagsFromString("--expose-gc");
-  collect ??= runInNewContext("gc") as (isYoungOnly?: true) => void;
-  if (which === "young") collect(true);
+  collect ??= runInNewContext("gc") as Collect;
+  if (which === "young") collect({ type: "minor" });
   else collect();
 }
