@@ -16,7 +16,9 @@ export function lazyField<Key extends string>(key: Key): Adder<Key> {
       return this[READ]();
     },
     set(this: { [READ](): unknown }, value: unknown): void {
-      this[READ] = () => value;
+      // A plain field where the object allows it, since `Object.assign` from a copy goes on to put the old reader back.
+      const plain = { value, writable: true, enumerable: true, configurable: true };
+      if (!Reflect.defineProperty(this, key, plain)) this[READ] = () => value;
     },
   };
   return (base, read) => {

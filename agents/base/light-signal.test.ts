@@ -42,4 +42,10 @@ it("makes a context's signal only when it is read, and lets a plugin copy or rep
   expect(read).not.toHaveBeenCalled();
   expect({ ...context }.signal).toBe(own);
   expect(Object.assign(context, { signal: other }).signal).toBe(other);
+  for (const guard of [Object.preventExtensions, Object.seal, (each: object) => each]) {
+    const guarded = guard(withSignal({}, read)) as { signal: AbortSignal };
+    expect(Object.assign(guarded, { signal: other }).signal).toBe(other);
+  }
+  const changed = withSignal({}, read);
+  expect(Object.assign(changed, { ...changed, signal: other }).signal).toBe(other);
 });

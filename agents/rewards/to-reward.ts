@@ -6,8 +6,8 @@ const isScalar = (value: unknown): boolean => value === null || typeof value ===
 
 function asDetails(details: unknown): JsonObject {
   if (details === undefined || details === null) return {};
-  if (isPlainRecord(details) && Object.values(details).every(isScalar)) return { ...details } as JsonObject;
   try {
+    if (isPlainRecord(details) && Object.values(details).every(isScalar)) return { ...details } as JsonObject;
     const text = JSON.stringify(isRecord(details) ? details : { value: details }, (_key: string, value: unknown) =>
       typeof value === "bigint" ? String(value) : value,
     );

@@ -1,3 +1,4 @@
+import { hasLoadedCode } from "@/agents/base/load-code";
 import { asText, type JsonObject } from "@/core/json";
 import { type ChatMessage, spokenText, type ToolDefinition } from "@/core/messages";
 import type { CallPurpose } from "@/core/model";
@@ -20,14 +21,12 @@ export function snapshot(message: ChatMessage): ChatMessage {
   return copy;
 }
 
-let latestParameters: { json: string; body: EventBody } | undefined;
-
 /** A run's requests mostly have the same parameters, so its logs share one copy of them. */
-function parametersEvent(json: string): { json: string; body: EventBody } {
-  if (latestParameters?.json === json) return latestParameters;
+let latest: { json: string; body?: EventBody } | undefined;
+
+function parametersEvent(json: string): EventBody {
   const { tools, ...parameters } = JSON.parse(json) as JsonObject;
-  const body = { type: "parameters", tools: tools as ToolDefinition[] | undefined, parameters } as const;
-  return (latestParameters = { json, body });
+  return { type: "parameters", tools: tools as ToolDefinition[] | undefined, parameters };
 }
 
 export interface Placed {
@@ -94,10 +93,13 @@ export class Recorder {
 
   /** Returns the `seq` of the event that holds these parameters. */
   addParameters(all: Parameters): number {
-    const { json, body } = parametersEvent(JSON.stringify(all));
+    const given = JSON.stringify(all);
+    if (latest?.json !== given) latest = { json: given };
+    const { json } = latest;
     let seq = this.parameterSeqs.get(json);
     if (seq === undefined) {
-      seq = this.log.add(body);
+      // A user's code can reach a log, and what it changed in one must not show in the others.
+      seq = this.log.add(hasLoadedCode() ? parametersEvent(json) : (latest.body ??= parametersEvent(json)));
       this.parameterSeqs.set(json, seq);
     }
     return seq;
