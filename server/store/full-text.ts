@@ -1,4 +1,4 @@
-import { type Dialect, insertRows, placeholders, type SqlValue, storable, type Transaction } from "./database";
+import { type Dialect, placeholders, type SqlValue, storable, type Transaction } from "./database";
 
 // The one thing that the two databases do differently: FTS5 on SQLite, tsvector on PostgreSQL.
 
@@ -29,8 +29,13 @@ export async function indexText(
 ): Promise<void> {
   const keyOf = (entry: SearchEntry): number => slot * KEYS_PER_RUN + entry.ordinal;
   if (transaction.dialect === "sqlite") {
-    const rows = entries.map((entry) => [keyOf(entry), storable(entry.text)]);
-    return insertRows(transaction, "search_index", ["rowid", "body"], rows);
+    // One by one, since FTS5 writes a segment before each statement of several rows, which takes up to 70% longer.
+    for (const entry of entries)
+      await transaction.execute("INSERT INTO search_index (rowid, body) VALUES (?, ?)", [
+        keyOf(entry),
+        storable(entry.text),
+      ]);
+    return;
   }
   if (entries.length === 0) return;
   // PostgreSQL's parser keeps paths and decimals whole; splitting first makes both databases find the same words.
