@@ -51,6 +51,13 @@ it("lets a plugin that throws, returns NaN or never returns cost only its own tr
   ]);
 });
 
+it("ends a chat's turn when its agent never returns", async () => {
+  const config = { model: { base_url: (await modelServer()).url, name: "echo" }, agent: { name: "unruly" } };
+  const { start } = workspace({ "custom/unruly.ts": AGENT, "run.json": config });
+  const { code, stderr } = await start(["chat", "run.json", "--metadata", "{does: never}"], { stdin: "hi\n" }).ended;
+  expect([code, stderr]).toEqual([1, expect.stringContaining("The agent never returns")]);
+});
+
 it("scores an agent that outlasts its time limit on what it wrote, beside files that do not load", async () => {
   const files = { "custom/a-exits.js": "process.exit(0);", "custom/broken.ts": "\nconst = ;" };
   const { lines, stderr } = await outcomesOf(["linger"], { timeout_s: 3 }, files);

@@ -7,9 +7,10 @@ import { testRun } from "@/test/support/context";
 import { graphOf } from "@/test/support/graph";
 import { completion, refusal, scriptedServer, user } from "@/test/support/router";
 import { tempStore } from "@/test/support/store";
-import { registerAgent } from "@/agents/index";
+import { registerAgent, registerComponent } from "@/agents/index";
 import type { AgentInput } from "@/agents/base/base-agent";
 import { BaseAgent } from "@/agents/base/base-agent";
+import { runGraph } from "../try-it/run-graph";
 import { openRollout, type RolloutSetup } from "./open-rollout";
 import { rollout } from "./rollout";
 
@@ -86,6 +87,20 @@ test("an agent that uses up its own time is scored on its reply, and failed if i
   const run = await opened({ model: (await perfect()).model, agent: { name: "asks-then-waits", timeout_s: 0.7 } });
   expect(await run({ asks: 1, waits_ms: 60_000 })).toMatchObject({ stopReason: "timeout", reward: { score: 1 } });
   await expect(run({ asks: 0, waits_ms: 60_000 })).rejects.toBeInstanceOf(PermanentError);
+});
+
+test("try-it and served agents fail a graph whose node never returns, at its max_time_s", async () => {
+  registerComponent("never-returns", { run: () => new Promise(() => {}) });
+  const store = await tempStore();
+  const config = graphOf({ a: ["never-returns"] }, ["START a END"], { max_time_s: 0.1 });
+  const { ending } = await runGraph(
+    { config, model: (await perfect()).model, prompt: [user("6*7?")], streams: false },
+    {
+      ...{ store, run: testRun(store), origin: { kind: "remote" }, plugins: { files: [], faults: [] } },
+      ...{ signal: new AbortController().signal, emit: () => {} },
+    },
+  );
+  expect(ending).toEqual({ failure: expect.stringMatching(/^Time ran out before the agent had asked/) });
 });
 
 test("time for which the process stood still is left out", async () => {

@@ -10,6 +10,7 @@ import { newId } from "@/server/system/ids";
 import { describeModel } from "@/server/models/router/describe-model";
 import { loadPlugins } from "@/server/runs/plugins/load-plugins";
 import { pluginFiles } from "@/server/runs/plugins/plugin-files";
+import { lookForAbandonedAgents } from "@/server/runs/rollout/never-settles";
 import { openRollout } from "@/server/runs/rollout/open-rollout";
 import { rollout, type RolloutSpec } from "@/server/runs/rollout/rollout";
 import { openRunEnvironment } from "@/server/runs/rollout/run-environment";
@@ -107,6 +108,7 @@ export async function chat(file: string, options: ChatOptions): Promise<void> {
     if (model.simulated)
       printAside("The practice model is simulated and only does word problems. Choose a real one with --model.");
     if (process.stdin.isTTY) printAside(`Talking to ${model.label}. /clear starts over, and /exit or Ctrl-D leaves.`);
+    lookForAbandonedAgents();
     await converse(spec, metadata);
   } finally {
     await run.close();
