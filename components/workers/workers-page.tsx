@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Activity, CircleDashed, TriangleAlert } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import type { WorkerView } from "@/server/runs/control/list-workers";
+import type { QueueView, WorkerView } from "@/server/runs/control/list-workers";
 import { Badge } from "../ui/badge";
 import { Card, Stat } from "../ui/card";
 import { CodeBlock } from "../ui/code-block";
@@ -80,13 +80,39 @@ function WorkerRow({ worker }: { worker: WorkerView }): ReactNode {
   );
 }
 
+function WaitingRuns({ queue: { count, runs } }: { queue: QueueView }): ReactNode {
+  const counted = formatCount(count, "run", "runs");
+  return (
+    <Card
+      flush
+      title="Waiting in the queue"
+      description={runs.length < count ? `The first ${runs.length} of ${counted}` : counted}
+    >
+      <Table bare label="Waiting runs" columns={[numeric("Place", "w-16"), "Run", "Why it waits"]}>
+        {runs.map(({ run_id, name, line, place, reason }) => (
+          <Tr key={run_id} className="align-top">
+            <Td numeric>{formatNumber(place)}</Td>
+            <Td className="wrap-anywhere">
+              <Link href={`/runs/${run_id}`} prefetch={false} className="link">
+                {name}
+              </Link>
+              {line === "trials" && <span className="text-muted"> · in the queue of trials and forks</span>}
+            </Td>
+            <Td className="w-1/2 text-muted">{reason}</Td>
+          </Tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
 export function WorkersPage(): ReactNode {
   const fleet = useQuery(useTRPC().workers.list.queryOptions(undefined, { refetchInterval: POLL_MS }));
   return (
     <Page>
       <PageHeader title="Workers" description="The processes that execute runs on this store." />
       <QueryState query={fleet}>
-        {({ workers, database, shared_queue }) => (
+        {({ workers, queue, database, shared_queue }) => (
           <>
             <Card className="grid grid-cols-4 gap-4">
               <Stat label="Alive" value={formatNumber(workers.filter(({ alive }) => alive).length)} />
@@ -112,6 +138,7 @@ export function WorkersPage(): ReactNode {
                 ))}
               </Table>
             )}
+            {queue.count > 0 && <WaitingRuns queue={queue} />}
             <Card
               title="Add a machine"
               description={

@@ -70,6 +70,14 @@ export async function getRun(store: Store, id: string): Promise<RunRecord> {
   return run;
 }
 
+type RunTitle = Pick<RunRecord, "id" | "name" | "kind">;
+
+/** By id, without the cost of reading each run's whole record. Deleted runs are left out. */
+export async function runTitles(store: Store, ids: readonly string[]): Promise<Map<string, RunTitle>> {
+  const sql = `SELECT id, name, kind FROM runs WHERE id IN (${placeholders(ids.length) || "NULL"})`;
+  return new Map((await store.query<RunTitle>(sql, ids)).map((run) => [run.id, run]));
+}
+
 export interface RunQuery {
   /** By default, the kinds that the list of runs shows. */
   kinds?: readonly RunKind[];

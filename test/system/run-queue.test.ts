@@ -25,6 +25,10 @@ it("starts runs in their turn, lets them be stopped while they wait, and keeps t
     place: 3,
     reason: 'Its server is at the limit of 1 for "Runs at once" in Settings.',
   });
+  expect((await app.query<{ queue: unknown }>("workers.list")).queue).toMatchObject({
+    count: 3,
+    runs: ["resumed", "cancelled", "second"].map((name, at) => ({ run_id: ids[name], name, place: at + 1 })),
+  });
 
   await app.mutate("runs.pause", { run_id: ids.resumed });
   await app.mutate("runs.cancel", { run_id: ids.cancelled });

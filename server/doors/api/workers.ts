@@ -1,4 +1,4 @@
-import { describeWorkers } from "@/server/runs/control/list-workers";
+import { describeQueue, describeWorkers } from "@/server/runs/control/list-workers";
 import { router, viewer } from "./trpc";
 
 export const workersRouter = router({
@@ -6,5 +6,6 @@ export const workersRouter = router({
     database: ctx.store.dialect,
     shared_queue: ctx.supervisor.owner === null,
     workers: await describeWorkers(ctx.store),
+    queue: await describeQueue(ctx.store),
   })),
 });
