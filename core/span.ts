@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupedBy } from "./lists";
 import { count, jsonObjectSchema, openObject } from "./parse-input";
 
 const text = z.string();
@@ -49,13 +50,9 @@ export function spanTree(spans: readonly Span[]): PlacedSpan[] {
   const sorted = [...distinct.values()].sort(
     (a, b) => a.start_ms - b.start_ms || a.end_ms - b.end_ms || (a.span_id < b.span_id ? -1 : 1),
   );
-  const children = new Map<string, Span[]>();
-  const roots: Span[] = [];
-  for (const span of sorted) {
-    const key = `${span.trace_id}${span.parent_id}`;
-    if (!distinct.has(key)) roots.push(span);
-    else if (!children.get(key)?.push(span)) children.set(key, [span]);
-  }
+  const parentKey = (span: Span): string => `${span.trace_id}${span.parent_id}`;
+const children = groupedBy(sorted, parentKey);
+const roots = sorted.filter((span) => !distinct.has(parentKey(span)));
   const [placed, seen] = [[] as PlacedSpan[], new Set<Span>()];
   for (const root of [...roots, ...sorted]) {
     const stack: PlacedSpan[] = [{ span: root, parent: undefined, depth: 1 }];
@@ -70,11 +67,6 @@ export function spanTree(spans: readonly Span[]): PlacedSpan[] {
   return placed;
 }
 
-export function byTrace(spans: readonly Span[]): Map<string, Span[]> {
-  const traces = new Map<string, Span[]>();
-  for (const span of spans) if (!traces.get(span.trace_id)?.push(span)) traces.set(span.trace_id, [span]);
-  return traces;
-}
 
 /** Why these spans are too many or too deep to be one trace, if they are. */
 export function pastSpanLimit(spans: readonly Span[], limits: SpanLimits): string | undefined {

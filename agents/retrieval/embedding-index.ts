@@ -1,3 +1,4 @@
+import { inPages } from "../../core/lists";
 import type { Chunk } from "../documents/chunk-documents";
 import type { Passage } from "../documents/keyword-index";
 
@@ -24,8 +25,8 @@ function dot(a: Float32Array, b: Float32Array): number {
 /** Embeds every chunk, and returns a search by cosine similarity. */
 export async function buildEmbeddingIndex(chunks: readonly Chunk[], embed: Embed): Promise<EmbeddingSearch> {
   const vectors: Float32Array[] = [];
-  for (let at = 0; at < chunks.length; at += BATCH) {
-    const texts = chunks.slice(at, at + BATCH).map(({ document, text }) => `${document.title}\n${text}`);
+  for (const batch of inPages(chunks, BATCH)) {
+const texts = batch.map(({ document, text }) => `${document.title}\n${text}`);
     vectors.push(...(await embed(texts)).map(toUnit));
   }
   return async (query, limit, signal) => {

@@ -1,4 +1,5 @@
 import type { JsonObject } from "@/core/json";
+import { inPages } from "@/core/lists";
 import { type AgentBlock, dataSourcesOf, type RunConfig } from "@/core/run-config";
 import type { FrozenSource, RunRecord } from "@/core/run-record";
 import type { HostContext } from "@/server/runs/host/host-context";
@@ -36,8 +37,8 @@ export function prepareTestRun(test: TestRun, host: HostContext, draft: DraftReq
       if (!source || indexes.length === 0) continue;
       const rollouts = test.repeats ?? source.rollouts;
       const metadataKeys = new Set(test.metadataKeys);
-      for (let first = 0; first < indexes.length; first += READ_AT_ONCE) {
-        const page = indexes.slice(first, first + READ_AT_ONCE).map(({ index }) => index);
+      for (const some of inPages(indexes, READ_AT_ONCE)) {
+const page = some.map(({ index }) => index);
         const stored = await readStoredTasks(store, parent.id, page);
         const tasks = page.flatMap((index) => stored.get(index) ?? []);
         for (const task of tasks) for (const key of Object.keys(task.metadata)) metadataKeys.add(key);

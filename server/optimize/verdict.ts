@@ -1,6 +1,6 @@
 import type { PairedDifference } from "@/core/comparison";
 import { counted } from "@/core/counted";
-import { sumOf } from "@/core/lists";
+import { groupedBy, sumOf } from "@/core/lists";
 import type { OptimizationResult, OptimizeOptions } from "@/core/optimization";
 import { inputHashOf } from "@/server/datasets/task-identity";
 import { ordinalsWhere } from "@/server/results/analysis/ordinals";
@@ -52,13 +52,10 @@ function withBreakdownsFailed(runs: PairedRuns): PairedRuns {
 /** By task: what the agent spent on a scored trajectory. NaN where a price is unknown. */
 function spendByTask({ view: { table } }: RunResults, unit: "cost" | "tokens"): Map<number, number> {
   const { counts, reals } = table;
-  const spends = new Map<number, number[]>();
-  for (const at of ordinalsWhere(table, (ordinal) => table.status[ordinal] === STATUS.scored)) {
-    const spend = unit === "cost" ? reals.cost[at] : (counts.input_tokens[at] ?? 0) + (counts.output_tokens[at] ?? 0);
-    const task = counts.task_index[at] ?? 0;
-    spends.set(task, [...(spends.get(task) ?? []), spend ?? NaN]);
-  }
-  return new Map([...spends].map(([task, each]) => [task, sumOf(each) / each.length]));
+  const scored = ordinalsWhere(table, (at) => table.status[at] === STATUS.scored);
+const spendAt = (at: number): number => unit === "cost" ? (reals.cost[at] ?? NaN) : (counts.input_tokens[at] ?? 0) + (counts.output_tokens[at] ?? 0);
+const spends = groupedBy(scored, (at) => counts.task_index[at] ?? 0, spendAt);
+return new Map([...spends].map(([task, each]) => [task, sumOf(each) / each.length]));
 }
 
 function saving({ a, b, shared }: PairedRuns, groupOf: GroupOf): { isShown: boolean; words: string } {

@@ -1,5 +1,6 @@
 import { ConflictError, NotFoundError } from "@/core/errors";
 import type { GraphConfig } from "@/core/graph-config";
+import { groupedBy } from "@/core/lists";
 import type { ModelConfig } from "@/core/model-config";
 import { storable, type Transaction } from "./database";
 import type { Store } from "./store";
@@ -140,11 +141,7 @@ export async function listVersionEntries(store: Store, agentId?: string): Promis
     omit: { config: true },
     orderBy: { version: "desc" },
   });
-  const byAgent = new Map<string, VersionEntry[]>();
-  for (const { agentId: id, ...entry } of rows) {
-    if (!byAgent.get(id)?.push(entry)) byAgent.set(id, [entry]);
-  }
-  return byAgent;
+  return groupedBy(rows, (row) => row.agentId, ({ agentId: _id, ...entry }) => entry);
 }
 
 /** The given version, or else the newest. */

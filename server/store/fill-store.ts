@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { ConflictError } from "@/core/errors";
+import { inPages } from "@/core/lists";
 import { insertRows, type SqlValue, storable, type Transaction } from "./database";
 import { indexText } from "./full-text";
 import { releaseIn } from "./leases";
@@ -71,8 +72,8 @@ function insertBatch(store: JoinedStore, { table, rows }: RowBatch): Promise<voi
 async function rebuildSearchIndex(store: JoinedStore): Promise<void> {
   for (const run of await store.prisma.run.findMany({ select: { id: true, searchSlot: true } })) {
     const ended = await store.prisma.outcome.findMany({ where: { runId: run.id }, select: { ordinal: true } });
-    for (let at = 0; at < ended.length; at += INDEXED_AT_ONCE) {
-      const ordinals = ended.slice(at, at + INDEXED_AT_ONCE).map(({ ordinal }) => ordinal);
+    for (const some of inPages(ended, INDEXED_AT_ONCE)) {
+const ordinals = some.map(({ ordinal }) => ordinal);
       const trajectories = await readTrajectories(store, run.id, ordinals);
       const entries = trajectories.map((each) => ({ ordinal: each.ordinal, text: searchableText(each) }));
       await indexText(store, run.searchSlot, entries);

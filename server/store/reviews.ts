@@ -1,3 +1,4 @@
+import { inPages } from "@/core/lists";
 import { editedText, type NamedReview, type ReviewEdit, type Verdict } from "@/core/review";
 import type { TrajectoryRecord } from "@/core/run-record";
 import { placeholders, storable, type Transaction } from "./database";
@@ -78,13 +79,13 @@ export async function insertReviews(
     })),
   );
   // Few enough for one statement, as Prisma would open a transaction of its own for more.
-  for (let at = 0; at < rows.length; at += 100) await prisma.review.createMany({ data: rows.slice(at, at + 100) });
+  for (const data of inPages(rows, 100)) await prisma.review.createMany({ data });
 }
 
 export async function copyReviews(store: Store, fromRunId: string, toRunId: string): Promise<void> {
   const reviewed = await store.prisma.review.groupBy({ by: ["ordinal"], where: { runId: fromRunId } });
-  for (let at = 0; at < reviewed.length; at += AT_ONCE) {
-    const ordinals = reviewed.slice(at, at + AT_ONCE).map(({ ordinal }) => ordinal);
+  for (const some of inPages(reviewed, AT_ONCE)) {
+const ordinals = some.map(({ ordinal }) => ordinal);
     const trajectories = await store.prisma.trajectory.findMany({
       where: { runId: fromRunId, ordinal: { in: ordinals } },
       select: { ordinal: true, attempt: true },

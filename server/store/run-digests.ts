@@ -1,3 +1,4 @@
+import { inPages } from "@/core/lists";
 import { placeholders } from "./database";
 import type { Store } from "./store";
 
@@ -17,8 +18,7 @@ export async function readDigests(
   runIds: readonly string[],
 ): Promise<Map<string, Digest>> {
   const digests = new Map<string, Digest>();
-  for (let at = 0; at < runIds.length; at += RUNS_PER_QUERY) {
-    const ids = runIds.slice(at, at + RUNS_PER_QUERY);
+  for (const ids of inPages(runIds, RUNS_PER_QUERY)) {
     const rows = await store.query<{ run_id: string; stamp: string; content: ArrayBuffer | Uint8Array }>(
       `SELECT run_id, stamp, content FROM run_digests WHERE kind = ? AND run_id IN (${placeholders(ids.length)})`,
       [kind, ...ids],

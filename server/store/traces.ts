@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { inPages } from "@/core/lists";
+import { groupedBy, inPages } from "@/core/lists";
 import type { NamedReview, Verdict } from "@/core/review";
 import type { Span } from "@/core/span";
 import { redactJson } from "@/server/system/redact";
@@ -132,8 +132,7 @@ export function placeTraces(store: Store, assembled: readonly AssembledTrace[]):
       }
     }
     const fresh = changed.filter(({ place, runId }) => place?.runId !== runId);
-    for (const runId of new Set(fresh.map((each) => each.runId))) {
-      const ofRun = fresh.filter((each) => each.runId === runId);
+    for (const [runId, ofRun] of groupedBy(fresh, (each) => each.runId)) {
       const placed = await addRecorded(
         transaction,
         runId,
@@ -154,8 +153,8 @@ export async function deleteTracesBefore(store: Store, time: number): Promise<nu
      AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.run_id = t.run_id AND r.ordinal = t.ordinal) LIMIT ${TRACES_AT_ONCE}`,
     [time],
   );
-  for (const runId of new Set(old.map((row) => row.run_id))) {
-    const ordinals = old.filter((row) => row.run_id === runId).map((row) => row.ordinal);
+  for (const [runId, traces] of groupedBy(old, (row) => row.run_id)) {
+const ordinals = traces.map((row) => row.ordinal);
     await store.write((transaction) => removeRecorded(transaction, runId, ordinals));
   }
   return old.length;

@@ -1,5 +1,6 @@
 import { InputError } from "@/core/errors";
 import type { JsonObject, JsonValue } from "@/core/json";
+import { inPages } from "@/core/lists";
 import type { Task } from "@/core/task";
 import type { TrajectoryFilter } from "@/core/trajectory-filter";
 import type { RunRecord } from "@/core/run-record";
@@ -36,8 +37,7 @@ const EXTRA_COLUMNS = ["tools", "tool_results", "user_turns"] as const;
 
 async function* tasksOf(store: Store, run: RunRecord, chosen: readonly PlacedTrajectory[]): AsyncGenerator<Task> {
   const indexes = [...new Set(chosen.map(({ taskIndex }) => taskIndex))];
-  for (let at = 0; at < indexes.length; at += TASKS_AT_ONCE) {
-    const some = indexes.slice(at, at + TASKS_AT_ONCE);
+  for (const some of inPages(indexes, TASKS_AT_ONCE)) {
     const found = await readStoredTasks(store, run.id, some);
     if (found.size < some.length) throw cutShort("A part of the run");
     yield* some.flatMap((index) => found.get(index) ?? []);

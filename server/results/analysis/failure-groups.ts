@@ -1,3 +1,4 @@
+import { groupedBy, inPages } from "@/core/lists";
 import type { RunRecord } from "@/core/run-record";
 import { named } from "@/core/scores";
 import { anyErrorTitle, lastCallTitle, reasonKind, signTitle, type StoredSigns } from "@/core/signs";
@@ -8,7 +9,6 @@ import { giveWay } from "@/server/system/give-way";
 import { loadRunTable } from "./load-run-table";
 import { codedGroups, only, type Ordinals, ordinalsWhere } from "./ordinals";
 import { isFinished, parsedColumn, type RunTable, setText, STATUS, textAt } from "./run-table";
-import { groupOrdinals } from "./task-scores";
 
 const READ_AT_ONCE = 200;
 const MOST_GROUPS = 30;
@@ -43,12 +43,6 @@ export function scoredOrdinals(table: RunTable, source?: number): Uint32Array {
   );
 }
 
-async function inBatches(ordinals: Uint32Array, work: (batch: number[]) => Promise<void>): Promise<void> {
-  for (let at = 0; at < ordinals.length; at += READ_AT_ONCE) {
-    await work(Array.from(ordinals.subarray(at, at + READ_AT_ONCE)));
-    await giveWay();
-  }
-}
 
 /** Gives a run's table the signs that it was stored without, unless more than `most` trajectories lack them. */
 export async function fillSigns(store: Store, run: RunRecord, most = Infinity): Promise<void> {
@@ -56,24 +50,26 @@ export async function fillSigns(store: Store, run: RunRecord, most = Infinity): 
   const { table } = await loadRunTable(store, { ...run, view: undefined });
   const lacking = ordinalsWhere(table, (at) => isFinished(table, at) && table.texts.signs.codes[at] === 0);
   if (lacking.length > most) return;
-  await inBatches(lacking, async (batch) => {
-    for (const { ordinal, signs, reason } of await addSigns(store, run, batch)) {
-      setText(table.texts.signs, ordinal, signs);
-      setText(table.texts.reason, ordinal, reason);
-    }
-  });
+  for (const batch of inPages(lacking, READ_AT_ONCE)) {
+for (const { ordinal, signs, reason } of await addSigns(store, run, batch)) {
+setText(table.texts.signs, ordinal, signs);
+setText(table.texts.reason, ordinal, reason);
+}
+await giveWay();
+}
 }
 
 /** A further score's reasons are not in the table until they are asked for. */
-function fillReasons(store: Store, runId: string, score: string, table: RunTable): Promise<void> {
+async function fillReasons(store: Store, runId: string, score: string, table: RunTable): Promise<void> {
   const { counts, texts } = table;
   const lacking = only(scoredOrdinals(table), (at) => !counts.correct[at] && texts.reason.codes[at] === 0);
-  return inBatches(lacking, async (batch) => {
+  for (const batch of inPages(lacking, READ_AT_ONCE)) {
     for (const [ordinal, scores] of await readScores(store, runId, batch, score)) {
       const reward = named(scores, score);
       setText(texts.reason, ordinal, reward ? reasonKind(reward) : "");
-    }
-  });
+}
+await giveWay();
+}
 }
 
 interface Happened {
@@ -161,7 +157,7 @@ export async function failureGroups(
   await giveWay();
   const alike = countEach(correct, (at) => happenedAt(at) || endingAt(at));
   await giveWay();
-  const groups = [...groupOrdinals(incorrect, (at) => [happenedAt(at) || textAt(texts.reason, at) || endingAt(at)])]
+  const groups = [...groupedBy(incorrect, (at) => happenedAt(at) || textAt(texts.reason, at) || endingAt(at))]
     .map(([title, ordinals]): FailureGroup => {
       const isVerdict = title === UNEXPLAINED || title === textAt(texts.reason, ordinals[0] ?? 0);
       return { title, ordinals, correctAlike: isVerdict ? null : (alike.get(title) ?? 0) };

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { inPages } from "@/core/lists";
 import { isOpenKind, type RunRecord } from "@/core/run-record";
 import { HUGE_FROM_ROWS } from "@/core/summary";
 import { readDigests } from "@/server/store/run-digests";
@@ -97,8 +98,8 @@ async function catchUp(store: Store, run: RunRecord, table: RunTable): Promise<n
   let read = 0;
   for (let first = 0; first < table.size; first += STATUSES_PER_READ) {
     const changed = await changedOrdinals(store, run, table, first);
-    for (let at = 0; at < changed.length; at += ROWS_PER_READ) {
-      for (const row of await readTrajectoryRows(store, run.id, changed.slice(at, at + ROWS_PER_READ)))
+    for (const some of inPages(changed, ROWS_PER_READ)) {
+for (const row of await readTrajectoryRows(store, run.id, some))
         putRow(table, row);
       await giveWay();
     }

@@ -1,4 +1,5 @@
 import { ConflictError, InputError, NotFoundError } from "@/core/errors";
+import { groupedBy } from "@/core/lists";
 import { mergeReviews, type Review } from "@/core/review";
 import type { CorrectedMean, Draw, Rate, ReviewSample, SampleQuery } from "@/core/review-sample";
 import { isOpenKind, trajectoryId } from "@/core/run-record";
@@ -15,12 +16,11 @@ import { loadRunTable } from "./load-run-table";
 import { ordinalsWhere } from "./ordinals";
 import { type RunTable, STATUS } from "./run-table";
 import { sourceIndex } from "./select-trajectories";
-import { groupOrdinals } from "./task-scores";
 
 /** The trajectories with one of these statuses, by task. */
 function byTask(table: RunTable, statuses: readonly number[]): Map<number, number[]> {
   const chosen = Array.from(ordinalsWhere(table, (at) => statuses.includes(table.status[at] ?? 0)));
-  return groupOrdinals(chosen, (at) => [table.counts.task_index[at] ?? 0]);
+  return groupedBy(chosen, (at) => table.counts.task_index[at] ?? 0);
 }
 
 /**

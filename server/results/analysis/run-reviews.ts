@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Caller } from "@/core/caller";
 import { NotFoundError } from "@/core/errors";
+import { countsOf } from "@/core/lists";
 import { strictObject } from "@/core/parse-input";
 import { isSplit, mergeReviews, type Review, reviewBy, reviewEditSchema, reviewSchema } from "@/core/review";
 import { parseTrajectoryId, type RunRecord } from "@/core/run-record";
@@ -30,8 +31,7 @@ export async function runReviews(store: Store, run: RunRecord): Promise<RunRevie
   const { table } = await loadRunTable(store, run);
   const byOrdinal = await readReviews(store, run.id, (ordinal) => table.counts.attempt[ordinal]);
   const reviews = [...byOrdinal.values()];
-  const tags = new Map<string, number>();
-  for (const tag of reviews.flatMap((given) => mergeReviews(given).tags)) tags.set(tag, (tags.get(tag) ?? 0) + 1);
+  const tags = countsOf(reviews.flatMap((given) => mergeReviews(given).tags));
   return {
     verdicts: reviews.filter((given) => given.some(({ verdict }) => verdict !== null)).length,
     split: reviews.filter(isSplit).length,

@@ -1,3 +1,4 @@
+import { groupedBy } from "@/core/lists";
 import type { ScoreTrend } from "@/core/score-rule";
 import { readTimedScores } from "@/server/store/score-rules";
 import { viewRun } from "@/server/store/score-views";
@@ -13,12 +14,8 @@ function trendOf(timed: readonly [time: number, score: number][]): ScoreTrend {
   const last = timed.reduce((most, [time]) => Math.max(most, time), 0);
   const period = PERIODS_MS.find((each) => last - first < each * MOST_PERIODS) ?? last - first;
   const unit = timed.every(([, score]) => score >= 0 && score <= 1);
-  const groups = new Map<number, number[]>();
-  for (const [time, score] of timed) {
-    const from = Math.floor(time / period) * period;
-    if (!groups.get(from)?.push(score)) groups.set(from, [score]);
-  }
-  const periods = [...groups]
+  const startOf = ([time]: [number, number]): number => Math.floor(time / period) * period;
+const periods = [...groupedBy(timed, startOf, ([, score]) => score)]
     .sort(([a], [b]) => a - b)
     .map(([from, scores]) => {
       const { mean, ci95 } = estimateMean(scores, unit);

@@ -104,18 +104,3 @@ export function scoreGroup(
   return { trajectories: ordinals.length, ...counts, ...estimate };
 }
 
-/** Sorts ordinals under their keys. One may have several keys, or none. */
-export function groupOrdinals<Key>(
-  ordinals: Ordinals,
-  keysOf: (ordinal: number) => readonly Key[],
-): Map<Key, number[]> {
-  const groups = new Map<Key, number[]>();
-  for (const ordinal of ordinals) {
-    for (const key of keysOf(ordinal)) {
-      const group = groups.get(key);
-      if (group) group.push(ordinal);
-      else groups.set(key, [ordinal]);
-    }
-  }
-  return groups;
-}

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   type Blame,
   blameRefusal,
@@ -17,6 +16,7 @@ import type { Services } from "@/server/runs/control/services";
 import { getJob, type JobRecord, readJobEntries, readJobEntry, readJobs } from "@/server/store/jobs";
 import { getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
+import { inSeededOrder } from "@/server/system/seeded-order";
 import { ordinalsWhere } from "../analysis/ordinals";
 import { type RunTable, STATUS } from "../analysis/run-table";
 import { selectTrajectories } from "../analysis/select-trajectories";
@@ -63,19 +63,11 @@ async function planBlame(
     throw new InputError(`"${trajectory_id}" is not an incorrect trajectory of the run ${runId} that can run again.`);
   if (!picked && (run.status === "running" || run.status === "queued"))
     throw new ConflictError("The run is still going, so its failures so far are no fair sample. Wait, or pause it.");
-  const ordinals = picked ? [picked.ordinal] : drawn(runId, incorrect, limit);
+  const ordinals = picked ? [picked.ordinal] : inSeededOrder(incorrect, runId, String).slice(0, limit);
   const input = { ordinals, tries, incorrect: incorrect.length };
   return { input, forecast: spendOf(table, ordinals, tries) };
 }
 
-/** A random sample in random order, which is the same each time for a run. */
-function drawn(runId: string, ordinals: readonly number[], limit: number): number[] {
-  const pool = [...ordinals];
-  return Array.from({ length: Math.min(limit, pool.length) }, (_, at) => {
-    const place = createHash("sha256").update(`${runId} ${at}`).digest().readUIntBE(0, 6) % pool.length;
-    return pool.splice(place, 1)[0] ?? 0;
-  });
-}
 
 export async function forecastBlame(store: Store, runId: string, options: BlameOptions): Promise<JobSpend> {
   return (await planBlame(store, runId, options)).forecast;

@@ -1,4 +1,5 @@
 import { stableJson } from "@/core/json";
+import { groupedBy } from "@/core/lists";
 import { type ChatMessage, type Role, textOf } from "@/core/messages";
 import type { TrajectoryEvent } from "@/core/events";
 import type { Store } from "@/server/store/store";
@@ -70,8 +71,7 @@ function stepsOf(events: readonly TrajectoryEvent[]): Step[] {
 /** Node by node, since parallel branches are logged in whatever order they happen to answer. */
 function firstUnmatched(own: readonly Step[], other: readonly Step[], byNode: boolean): Step | undefined {
   const laneOf = (step: Step): string | undefined => (byNode ? step.node : undefined);
-  const lanes = new Map<string | undefined, Step[]>();
-  for (const step of other.toReversed()) if (!lanes.get(laneOf(step))?.push(step)) lanes.set(laneOf(step), [step]);
+  const lanes = groupedBy(other.toReversed(), laneOf);
   return own.find((step) => lanes.get(laneOf(step))?.pop()?.content !== step.content);
 }
 

@@ -1,8 +1,8 @@
 import { type ModeChanges, OTHER_MODE, UNREAD_MODE } from "@/core/failures";
+import { groupedBy } from "@/core/lists";
 import { type AssignedModes, latestExplainJob, readAssignedModes } from "@/server/store/failure-modes";
 import type { Store } from "@/server/store/store";
 import { scoredOrdinals } from "../analysis/failure-groups";
-import { groupOrdinals } from "../analysis/task-scores";
 import { differenceOf, pairedDifference } from "../statistics/paired-difference";
 import { isScoredPair } from "./pair-tasks";
 import type { PairedRuns } from "./paired-runs";
@@ -24,7 +24,7 @@ async function sideOf(store: Store, { run, view: { table } }: RunResults): Promi
   const found = await readAssignedModes(store, job);
   const incorrect = scoredOrdinals(table).filter((at) => !table.counts.correct[at]);
   if (!incorrect.every((at) => found.assigned.has(at))) return undefined;
-  const byTask = groupOrdinals(incorrect, (at) => [table.counts.task_index[at]]);
+  const byTask = groupedBy(incorrect, (at) => table.counts.task_index[at]);
   const keyOf = (at: number): ModeKey | undefined =>
     found.assigned.get(at)?.unread ? "unread" : found.assigned.get(at)?.mode_id;
   const countOf: Side["countOf"] = (taskIndex, modeId) =>

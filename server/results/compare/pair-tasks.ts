@@ -1,3 +1,4 @@
+import { groupedBy } from "@/core/lists";
 import type { TaskResult, TaskResults } from "./task-results";
 
 export interface TaskPair {
@@ -24,11 +25,7 @@ export function pairTasks(a: Side, b: Side): TaskPair[] {
   for (const field of a.sources.length > 1 || b.sources.length > 1 ? SOURCE_KEYS : [undefined]) {
     const keyOf = ({ sources }: Side, { source, identity }: TaskResult): string =>
       field ? `${sources[source]?.[field]}\0${identity}` : identity;
-    const waiting = new Map<string, TaskResult[]>();
-    for (const task of unpaired.toReversed()) {
-      const key = keyOf(a, task);
-      if (!waiting.get(key)?.push(task)) waiting.set(key, [task]);
-    }
+    const waiting = groupedBy(unpaired.toReversed(), (task) => keyOf(a, task));
     b.tasks.forEach((task, at) => (partners[at] ??= waiting.get(keyOf(b, task))?.pop()));
     unpaired = [...waiting.values()].flatMap((stack) => stack.reverse());
   }
@@ -41,10 +38,6 @@ export function isScoredPair({ a, b }: TaskPair): boolean {
 
 /** The pairs under the two data sources that they come from. */
 export function bySources(pairs: readonly TaskPair[]): { a: number; b: number; pairs: TaskPair[] }[] {
-  const groups = new Map<number, { a: number; b: number; pairs: TaskPair[] }>();
-  for (const pair of pairs) {
-    const key = pair.b.source * 2 ** 20 + pair.a.source;
-    if (!groups.get(key)?.pairs.push(pair)) groups.set(key, { a: pair.a.source, b: pair.b.source, pairs: [pair] });
-  }
-  return [...groups.values()];
+  const groups = groupedBy(pairs, ({ a, b }) => b.source * 2 ** 20 + a.source);
+return [...groups.values()].map((own) => ({ a: own[0]?.a.source ?? 0, b: own[0]?.b.source ?? 0, pairs: own }));
 }

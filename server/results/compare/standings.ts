@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { groupedBy } from "@/core/lists";
 import { differenceOf } from "../statistics/paired-difference";
 import { compareResults, type DescribedDifference } from "./compare-results";
 import { type Contender, contenderOf } from "./contender";
@@ -98,12 +99,7 @@ function ranked(entrants: readonly Entrant[]): Standings {
 
 /** One table for each kind of work: real before simulated, and the most tasks first. */
 export function standingsOf(entrants: readonly Entrant[]): Standings[] {
-  const groups = new Map<string, Entrant[]>();
-  for (const entrant of entrants) {
-    const kind = kindOfWork(entrant);
-    groups.set(kind, [...(groups.get(kind) ?? []), entrant]);
-  }
-  return [...groups.values()]
+  return [...groupedBy(entrants, kindOfWork).values()]
     .map(ranked)
     .sort(
       (one, other) =>

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
+import { inPages } from "@/core/lists";
 import { asViewed, type RunRecord, type TrajectoryRecord } from "@/core/run-record";
 import { readReviews } from "@/server/store/reviews";
 import type { Store } from "@/server/store/store";
@@ -50,8 +51,7 @@ async function* groups(
   byTask: boolean,
 ): AsyncGenerator<TrajectoryRecord[]> {
   let group: TrajectoryRecord[] = [];
-  for (let at = 0; at < ordinals.length; at += TRAJECTORIES_AT_ONCE) {
-    const some = Array.from(ordinals.subarray(at, at + TRAJECTORIES_AT_ONCE));
+  for (const some of inPages(ordinals, TRAJECTORIES_AT_ONCE)) {
     const page = await readTrajectories(store, run.id, some);
     if (page.length < some.length) throw cutShort("A part of the run");
     for (const trajectory of page) {

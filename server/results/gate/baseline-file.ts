@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { InputError } from "@/core/errors";
+import { groupedBy } from "@/core/lists";
 import { strictObject } from "@/core/parse-input";
 import { rewardVersionsSchema } from "@/core/reward-versions";
 import type { RunResults, TaskResult, TaskResults } from "../compare/task-results";
 import { finishedOrdinals } from "../analysis/ordinals";
 import { STATUS } from "../analysis/run-table";
-import { groupOrdinals } from "../analysis/task-scores";
 import { type RunRecord, stoppedEarly } from "@/core/run-record";
 
 const FORMAT = 1;
@@ -36,7 +36,7 @@ type Baseline = z.output<typeof baselineSchema>;
 
 function taskLines({ view: { table }, tasks }: RunResults, source: number): string[] {
   const finished = Array.from(finishedOrdinals(table, source));
-  const byTask = groupOrdinals(finished, (at) => [table.counts.task_index[at]]);
+  const byTask = groupedBy(finished, (at) => table.counts.task_index[at]);
   return tasks
     .filter((task) => task.source === source)
     .map(({ identity, taskIndex }) => {

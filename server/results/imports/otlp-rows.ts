@@ -1,6 +1,7 @@
 import { InputError } from "@/core/errors";
 import type { JsonObject } from "@/core/json";
-import { byTrace, pastSpanLimit, type Span } from "@/core/span";
+import { groupedBy } from "@/core/lists";
+import { pastSpanLimit, type Span } from "@/core/span";
 import { placed, type SourceRow } from "@/server/datasets/formats/source-row";
 import { readSpans } from "@/server/models/otlp/read-spans";
 import { type TraceSetup, traceTrajectory } from "@/server/runs/spans/trace-trajectory";
@@ -39,7 +40,7 @@ export async function* withWholeTraces(
   at = 0;
   for await (const row of read()) {
     at++;
-    for (const [id, batch] of byTrace(spansIn(row, fileName))) {
+    for (const [id, batch] of groupedBy(spansIn(row, fileName), (span) => span.trace_id)) {
       const spans = open.get(id)?.concat(batch) ?? batch;
       open.set(id, spans);
       if (lastRows.get(id) !== at) continue;

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { hasRole } from "@/core/caller";
 import { ConflictError, InputError } from "@/core/errors";
+import { groupedBy } from "@/core/lists";
 import { MOST_QUEUED, type NewQueue, type Queue, type QueueEdit } from "@/core/queues";
 import { DEFAULT_SAMPLE } from "@/core/review-sample";
 import { isOpenKind, type RunRecord } from "@/core/run-record";
@@ -16,7 +17,6 @@ import { drawSample } from "../analysis/review-sample";
 import { ordinalsWhere } from "../analysis/ordinals";
 import type { RunTable } from "../analysis/run-table";
 import { selectTrajectories } from "../analysis/select-trajectories";
-import { groupOrdinals } from "../analysis/task-scores";
 import { pairRuns } from "../compare/paired-runs";
 import { type Asked, getQueue, isAnswered } from "./queue-state";
 
@@ -65,7 +65,7 @@ function answeredByTask({ kind, status, name }: RunRecord, table: RunTable): Map
   if (!isOpenKind(kind) && status !== "finished" && status !== "cancelled")
     throw new ConflictError(`"${name}" is ${status}. Let it finish, or cancel it, first.`);
   const answered = Array.from(ordinalsWhere(table, (at) => isAnswered(table, at)));
-  return groupOrdinals(answered, (at) => [table.counts.task_index[at] ?? 0]);
+  return groupedBy(answered, (at) => table.counts.task_index[at] ?? 0);
 }
 
 /** One try from each run for a task, chosen without a look at any score. */

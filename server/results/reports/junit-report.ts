@@ -1,3 +1,4 @@
+import { inPages } from "@/core/lists";
 import { giveWay } from "@/server/system/give-way";
 import { only, type Ordinals, ordinalsWhere } from "../analysis/ordinals";
 import { isFinished, type RunTable, STATUS } from "../analysis/run-table";
@@ -76,9 +77,9 @@ export async function* junitReport({ store, summary, results, gate }: RunReport)
     );
     yield markup`  <testsuite ${attributes(name, tallyOf(table, ordinals))}>\n    <properties>${properties}</properties>\n`
       .text;
-    for (let at = 0; at < ordinals.length; at += ROWS_PER_READ) {
-      await giveWay();
-      const rows = await reportRows(store, results, Array.from(ordinals.subarray(at, at + ROWS_PER_READ)));
+    for (const some of inPages(ordinals, ROWS_PER_READ)) {
+await giveWay();
+const rows = await reportRows(store, results, some);
       yield markup`${rows.map((row) => testCase(name, row.title, row.duration_ms, outcomeOf(row)))}`.text;
     }
     yield "  </testsuite>\n";

@@ -2,6 +2,7 @@ import { jsonObjectsIn } from "@/agents/replies/json-in-text";
 import { LimitError, PauseError, PermanentError } from "@/core/errors";
 import type { JobSpend } from "@/core/job";
 import { asText, type JsonObject } from "@/core/json";
+import { inPages } from "@/core/lists";
 import { splitReasoning, textOf } from "@/core/messages";
 import type { ModelChoice, ModelClient } from "@/core/model";
 import type { RunRecord, TrajectoryRecord } from "@/core/run-record";
@@ -103,8 +104,8 @@ export async function eachPage(
   ordinals: readonly number[],
   work: (records: TrajectoryRecord[]) => Promise<unknown>[],
 ): Promise<void> {
-  for (let at = 0; at < ordinals.length; at += PAGE) {
-    const records = await readTrajectories(store, runId, ordinals.slice(at, at + PAGE), { blobs: "references" });
+  for (const some of inPages(ordinals, PAGE)) {
+const records = await readTrajectories(store, runId, some, { blobs: "references" });
     for (const each of await Promise.allSettled(work(records))) if (each.status === "rejected") throw each.reason;
   }
 }

@@ -10,6 +10,7 @@ import {
   OTHER_MODE,
 } from "@/core/failures";
 import type { Job, JobSpend } from "@/core/job";
+import { groupedBy } from "@/core/lists";
 import { trajectoryId } from "@/core/run-record";
 import { suggestion } from "@/core/suggest";
 import { describeJob, startJob } from "@/server/runs/control/control-job";
@@ -18,7 +19,6 @@ import { getModeSet, latestExplainJob, readAssignedModes, saveModes } from "@/se
 import { getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
 import { selectTrajectories } from "../analysis/select-trajectories";
-import { groupOrdinals } from "../analysis/task-scores";
 import { clusteredInterval } from "../statistics/rate-contrast";
 import { forecastReading } from "./ask-about";
 import { SAMPLE_SIZE } from "./explain-job";
@@ -61,7 +61,7 @@ export async function latestExplanation(store: Store, runId: string, source?: st
   const { set, modes, assigned } = await readAssignedModes(store, job);
   const { table, ordinals: incorrect } = await selectTrajectories(store, run, { correct: false, source });
   const ordinals = Array.from(incorrect).filter((at) => assigned.has(at));
-  const tasks = [...groupOrdinals(ordinals, (at) => [table.counts.task_index[at]]).values()];
+  const tasks = [...groupedBy(ordinals, (at) => table.counts.task_index[at]).values()];
   const counted = (ordinals.length === 0 ? [] : [...modes, OTHER]).map(({ mode_id, title, description }) => {
     const has = (at: number): boolean => assigned.get(at)?.mode_id === mode_id;
     const members = ordinals.filter(has);

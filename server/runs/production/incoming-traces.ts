@@ -1,8 +1,9 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { messagesOf } from "@/core/conversation";
 import { messageOf } from "@/core/errors";
+import { groupedBy } from "@/core/lists";
 import type { RunRecord } from "@/core/run-record";
-import { byTrace, pastSpanLimit, type Span, type SpanLimits } from "@/core/span";
+import { pastSpanLimit, type Span, type SpanLimits } from "@/core/span";
 import { readLimits } from "@/server/store/limits";
 import { openRun } from "@/server/store/open-runs";
 import { findRun, updateRun } from "@/server/store/runs";
@@ -24,7 +25,7 @@ const catchingUp = new WeakMap<Store, Promise<void>>();
 /** Stores spans for good. Returns a reason for each span that a limit keeps out. */
 export async function receiveSpans(store: Store, spans: readonly Span[], limits: SpanLimits): Promise<string[]> {
   await catchingUp.get(store);
-  const incoming = byTrace(spans);
+  const incoming = groupedBy(spans, (span) => span.trace_id);
   const counts = await traces.countSpans(store, [...incoming.keys()]);
   const batches: { spans: Span[]; dueAt: number }[] = [];
   let rejected: string[] = [];

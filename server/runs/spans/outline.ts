@@ -1,5 +1,6 @@
 import { END, START } from "@/core/graph-config";
 import { toolNode } from "@/core/inferred-graph";
+import { groupedBy } from "@/core/lists";
 import { type Span, spanTree } from "@/core/span";
 import { callOf, type Meaning, meaningOf, type TracedCall } from "./conventions";
 
@@ -112,9 +113,7 @@ function edgesOf(visits: readonly Item[], tools: readonly Item[], hasEnded: bool
   const add = (from: string, to: string, at: number): void => {
     if (!edges.has(`${from}>${to}`)) edges.set(`${from}>${to}`, { from, to, at });
   };
-  const families = new Map<Item | undefined, Item[]>();
-  for (const visit of visits) if (!families.get(visit.owner)?.push(visit)) families.set(visit.owner, [visit]);
-  for (const [owner, siblings] of families) {
+  for (const [owner, siblings] of groupedBy(visits, (visit) => visit.owner)) {
     let before = new Set([owner?.name ?? START]);
     for (const wave of wavesOf(siblings)) {
       for (const { name, span } of wave) for (const from of before) add(from, name, span.start_ms);
