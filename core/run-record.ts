@@ -264,7 +264,9 @@ export function trajectoryId(runId: string, ordinal: number): string {
   return `${runId}-${ordinal}`;
 }
 
-export function parseTrajectoryId(id: string): { runId: string; ordinal: number } | undefined {
+export type TrajectoryPlace = Pick<TrajectoryRecord, "runId" | "ordinal">;
+
+export function parseTrajectoryId(id: string): TrajectoryPlace | undefined {
   const [, runId, ordinal] = /^(\w+)-(\d{1,9})$/.exec(id) ?? [];
   return runId === undefined ? undefined : { runId, ordinal: Number(ordinal) };
 }

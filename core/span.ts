@@ -51,8 +51,8 @@ export function spanTree(spans: readonly Span[]): PlacedSpan[] {
     (a, b) => a.start_ms - b.start_ms || a.end_ms - b.end_ms || (a.span_id < b.span_id ? -1 : 1),
   );
   const parentKey = (span: Span): string => `${span.trace_id}${span.parent_id}`;
-const children = groupedBy(sorted, parentKey);
-const roots = sorted.filter((span) => !distinct.has(parentKey(span)));
+  const children = groupedBy(sorted, parentKey);
+  const roots = sorted.filter((span) => !distinct.has(parentKey(span)));
   const [placed, seen] = [[] as PlacedSpan[], new Set<Span>()];
   for (const root of [...roots, ...sorted]) {
     const stack: PlacedSpan[] = [{ span: root, parent: undefined, depth: 1 }];
@@ -66,7 +66,6 @@ const roots = sorted.filter((span) => !distinct.has(parentKey(span)));
   }
   return placed;
 }
-
 
 /** Why these spans are too many or too deep to be one trace, if they are. */
 export function pastSpanLimit(spans: readonly Span[], limits: SpanLimits): string | undefined {

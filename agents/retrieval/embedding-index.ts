@@ -26,7 +26,7 @@ function dot(a: Float32Array, b: Float32Array): number {
 export async function buildEmbeddingIndex(chunks: readonly Chunk[], embed: Embed): Promise<EmbeddingSearch> {
   const vectors: Float32Array[] = [];
   for (const batch of inPages(chunks, BATCH)) {
-const texts = batch.map(({ document, text }) => `${document.title}\n${text}`);
+    const texts = batch.map(({ document, text }) => `${document.title}\n${text}`);
     vectors.push(...(await embed(texts)).map(toUnit));
   }
   return async (query, limit, signal) => {

@@ -38,7 +38,7 @@ export function prepareTestRun(test: TestRun, host: HostContext, draft: DraftReq
       const rollouts = test.repeats ?? source.rollouts;
       const metadataKeys = new Set(test.metadataKeys);
       for (const some of inPages(indexes, READ_AT_ONCE)) {
-const page = some.map(({ index }) => index);
+        const page = some.map(({ index }) => index);
         const stored = await readStoredTasks(store, parent.id, page);
         const tasks = page.flatMap((index) => stored.get(index) ?? []);
         for (const task of tasks) for (const key of Object.keys(task.metadata)) metadataKeys.add(key);

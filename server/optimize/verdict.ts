@@ -53,9 +53,10 @@ function withBreakdownsFailed(runs: PairedRuns): PairedRuns {
 function spendByTask({ view: { table } }: RunResults, unit: "cost" | "tokens"): Map<number, number> {
   const { counts, reals } = table;
   const scored = ordinalsWhere(table, (at) => table.status[at] === STATUS.scored);
-const spendAt = (at: number): number => unit === "cost" ? (reals.cost[at] ?? NaN) : (counts.input_tokens[at] ?? 0) + (counts.output_tokens[at] ?? 0);
-const spends = groupedBy(scored, (at) => counts.task_index[at] ?? 0, spendAt);
-return new Map([...spends].map(([task, each]) => [task, sumOf(each) / each.length]));
+  const spendAt = (at: number): number =>
+    unit === "cost" ? (reals.cost[at] ?? NaN) : (counts.input_tokens[at] ?? 0) + (counts.output_tokens[at] ?? 0);
+  const spends = groupedBy(scored, (at) => counts.task_index[at] ?? 0, spendAt);
+  return new Map([...spends].map(([task, each]) => [task, sumOf(each) / each.length]));
 }
 
 function saving({ a, b, shared }: PairedRuns, groupOf: GroupOf): { isShown: boolean; words: string } {

@@ -3,30 +3,19 @@ import type { GraphConfig } from "@/core/graph-config";
 import { groupedBy } from "@/core/lists";
 import type { ModelConfig } from "@/core/model-config";
 import { storable, type Transaction } from "./database";
+import type { Agent as AgentRow, AgentVersion } from "./generated/sqlite/client";
 import type { Store } from "./store";
 
-export interface AgentRecord {
-  id: string;
-  name: string;
+export interface AgentRecord extends Omit<AgentRow, "draft" | "serving" | "createdAt"> {
   draft: GraphConfig;
-  revision: number;
   serving: ModelConfig | null;
-  updatedAt: number;
 }
 
-export interface VersionEntry {
-  version: number;
-  hash: string;
-  note: string;
-  author: string | null;
-  createdAt: number;
-}
+export type VersionEntry = Omit<AgentVersion, "agentId" | "config">;
 
 export interface VersionRecord extends VersionEntry {
   config: GraphConfig;
 }
-
-type AgentRow = Omit<AgentRecord, "draft" | "serving"> & { draft: string; serving: string | null };
 
 function toAgent({ id, name, draft, revision, serving, updatedAt }: AgentRow): AgentRecord {
   return { id, name, revision, updatedAt, draft: JSON.parse(draft), serving: JSON.parse(serving ?? "null") };
@@ -60,14 +49,14 @@ export function insertAgent(
   { id, name, draft }: Pick<AgentRecord, "id" | "name" | "draft">,
   ifTaken: "number" | "yield" = "number",
 ): Promise<AgentRecord> {
-  const sql = `INSERT INTO agents (id, name, draft, created_at, updated_at) VALUES (?, ?, ?, ?, ?)
-    ON CONFLICT (name) DO NOTHING`;
-  const [json, now] = [JSON.stringify(draft), Date.now()];
-  return store.write(async ({ prisma, execute }) => {
-    let free = name;
-    for (let count = 2; (await execute(sql, [id, free, json, now, now])) === 0 && ifTaken === "number"; count++)
-      free = `${name}-${count}`;
-    return toAgent(await prisma.agent.findUniqueOrThrow({ where: { name: free } }));
+  const now = Date.now();
+  const fields = { id, draft: JSON.stringify(draft), createdAt: now, updatedAt: now };
+  return store.write(async ({ prisma }) => {
+    for (let count = 1; ; count++) {
+      const where = { name: count === 1 ? name : `${name}-${count}` };
+      const standing = await prisma.agent.upsert({ where, create: { ...fields, ...where }, update: where });
+      if (standing.id === id || ifTaken === "yield") return toAgent(standing);
+    }
   });
 }
 
@@ -141,7 +130,11 @@ export async function listVersionEntries(store: Store, agentId?: string): Promis
     omit: { config: true },
     orderBy: { version: "desc" },
   });
-  return groupedBy(rows, (row) => row.agentId, ({ agentId: _id, ...entry }) => entry);
+  return groupedBy(
+    rows,
+    (row) => row.agentId,
+    ({ agentId: _id, ...entry }) => entry,
+  );
 }
 
 /** The given version, or else the newest. */

@@ -6,6 +6,9 @@ import type { Store } from "./store";
 
 export type Actor = Pick<Caller, "name" | "origin">;
 
+/** The part of `Services` that a change needs in order to be logged. */
+export type Asked = { store: Store; caller: Actor };
+
 /** Keeps the entries of one millisecond in order. */
 let written = 0;
 
@@ -17,17 +20,13 @@ export async function auditIn({ prisma }: Transaction, by: Actor, action: string
 }
 
 /** Logs a deletion or a change of access that has been made, as in "deleted the agent", "solver". */
-export function audit(
-  { store, caller }: { store: Store; caller: Actor },
-  action: string,
-  subject: string,
-): Promise<void> {
+export function audit({ store, caller }: Asked, action: string, subject: string): Promise<void> {
   return store.write((transaction) => auditIn(transaction, caller, action, subject));
 }
 
 /** Logs `change` once it has succeeded, and gives its result. */
 export async function audited<Result>(
-  asked: { store: Store; caller: Actor },
+  asked: Asked,
   action: string,
   subject: string,
   change: Promise<Result>,

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
+import { inPages } from "@/core/lists";
 import { insertRows, type Transaction } from "./database";
 import type { Store } from "./store";
 import { cutShort } from "./whole-reads";
@@ -37,16 +38,14 @@ export function appendToDraft(store: Store, id: string, rows: readonly RowJson[]
 
 /** Ends the rows at these positions with the version before this one. */
 export async function retireRows(
-  transaction: Transaction,
+  { prisma }: Transaction,
   id: string,
   version: number,
   positions: readonly number[],
 ): Promise<void> {
-  for (const position of positions) {
-    await transaction.execute(
-      "UPDATE dataset_rows SET removed_in = ? WHERE dataset_id = ? AND position = ? AND removed_in IS NULL",
-      [version, id, position],
-    );
+  for (const some of inPages(positions, 500)) {
+    const where = { datasetId: id, position: { in: some }, removedIn: null };
+    await prisma.datasetRow.updateMany({ where, data: { removedIn: version } });
   }
 }
 

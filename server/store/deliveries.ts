@@ -2,6 +2,7 @@ import type { RunKind } from "@/core/run-record";
 import { type Webhook, type WebhookEvent, webhookEventSchema } from "@/core/webhooks";
 import { newId } from "@/server/system/ids";
 import { storable, type Transaction } from "./database";
+import type { Delivery as DeliveryRow } from "./generated/sqlite/client";
 import type { Store } from "./store";
 
 /** Other kinds are parts of some larger work, or have no end. */
@@ -10,14 +11,8 @@ const ANNOUNCED_KINDS: readonly RunKind[] = ["run", "rescore", "training"];
 const LEASE_MS = 120_000;
 const KEPT_MS = 7 * 24 * 3600_000;
 
-export interface Delivery {
-  id: string;
-  event: WebhookEvent;
-  body: string | null;
-  /** This one included. */
-  tries: number;
-  createdAt: number;
-}
+/** `tries` includes this one. */
+export type Delivery = Pick<DeliveryRow, "id" | "body" | "tries" | "createdAt"> & { event: WebhookEvent };
 
 /** Call it in the transaction that makes the event happen, so that it is stored exactly when that is. */
 export async function announce(

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ConflictError, NotFoundError } from "@/core/errors";
 import { EXPLAIN_JOB, type Mode, modeSchema, type ModeSet, OTHER_MODE, UNREAD_MODE } from "@/core/failures";
-import { audit } from "./audit";
+import { type Asked, audit } from "./audit";
 import { storable } from "./database";
 import type { ModeSet as Row } from "./generated/sqlite/client";
 import { type JobRecord, readJobEntries, readJobEntry, readJobs } from "./jobs";
@@ -64,7 +64,7 @@ export async function saveModes(store: Store, { set_id: id, revision, modes }: M
 }
 
 /** The runs that used them keep their counts, titles and merges. */
-export async function forgetModeSet(asked: Parameters<typeof audit>[0], id: string): Promise<ModeSet> {
+export async function forgetModeSet(asked: Asked, id: string): Promise<ModeSet> {
   const { store } = asked;
   const set = await getModeSet(store, id);
   const users = (await readJobs(store, { kind: EXPLAIN_JOB })).filter((job) => setIdOf(job) === set.set_id);

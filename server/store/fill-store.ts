@@ -73,7 +73,7 @@ async function rebuildSearchIndex(store: JoinedStore): Promise<void> {
   for (const run of await store.prisma.run.findMany({ select: { id: true, searchSlot: true } })) {
     const ended = await store.prisma.outcome.findMany({ where: { runId: run.id }, select: { ordinal: true } });
     for (const some of inPages(ended, INDEXED_AT_ONCE)) {
-const ordinals = some.map(({ ordinal }) => ordinal);
+      const ordinals = some.map(({ ordinal }) => ordinal);
       const trajectories = await readTrajectories(store, run.id, ordinals);
       const entries = trajectories.map((each) => ({ ordinal: each.ordinal, text: searchableText(each) }));
       await indexText(store, run.searchSlot, entries);

@@ -53,23 +53,21 @@ function toRecord(row: JobRow): JobRecord {
 }
 
 /** Stores a job, unless one with its `openKey` is open. Returns whichever stands. */
-export async function createJob(store: Store, job: NewJob, holding?: Holding): Promise<JobRecord> {
-  const row = {
-    ...{ id: job.id, run_id: job.runId, kind: job.kind, title: storable(job.title), status: "running" },
-    ...{ plan: JSON.stringify(job.plan), budget: JSON.stringify(job.budget), spent: JSON.stringify(NO_SPEND) },
-    ...{ progress: JSON.stringify(job.progress), outside: job.outside, open_key: job.openKey, owner: job.owner },
-    subject: storable(job.subject),
-    created_at: Date.now(),
+export function createJob(store: Store, job: NewJob, holding?: Holding): Promise<JobRecord> {
+  const { runId, openKey } = job;
+  const create = {
+    ...job,
+    ...{ title: storable(job.title), subject: storable(job.subject), status: "running", createdAt: Date.now() },
+    ...{ plan: JSON.stringify(job.plan), budget: JSON.stringify(job.budget) },
+    ...{ spent: JSON.stringify(NO_SPEND), progress: JSON.stringify(job.progress) },
   };
-  const standing = await store.write(async (transaction) => {
+  return store.write(async (transaction) => {
+    const { prisma } = transaction;
     if (holding) await requireHolding(transaction, holding);
-    if ((await transaction.prisma.run.count({ where: { id: job.runId } })) === 0)
-      throw new NotFoundError(`The run ${job.runId} has been deleted.`);
-    await insertRows(transaction, "jobs", Object.keys(row), [Object.values(row)], "ON CONFLICT DO NOTHING");
-    return transaction.prisma.job.findUnique({ where: { openKey: job.openKey } });
+    if ((await prisma.run.count({ where: { id: runId } })) === 0)
+      throw new NotFoundError(`The run ${runId} has been deleted.`);
+    return toRecord(await prisma.job.upsert({ where: { openKey }, create, update: { openKey } }));
   });
-  // The one in its way may have ended in between.
-  return standing ? toRecord(standing) : createJob(store, job, holding);
 }
 
 export async function findJob({ prisma }: Store, id: string): Promise<JobRecord | undefined> {

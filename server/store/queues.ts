@@ -3,7 +3,7 @@ import { ConflictError, NotFoundError } from "@/core/errors";
 import { type Opinion, type QueueSettings, queueSchema, queueSettingsSchema } from "@/core/queues";
 import { editedText, type ReviewEdit } from "@/core/review";
 import { newId } from "@/server/system/ids";
-import { type Actor, auditIn } from "./audit";
+import { type Asked, auditIn } from "./audit";
 import { storable, type Transaction } from "./database";
 import type { ReviewQueue } from "./generated/sqlite/client";
 import { holdRun } from "./runs";
@@ -77,7 +77,7 @@ async function deleteQueue({ prisma }: Transaction, id: string): Promise<void> {
 }
 
 /** Verdicts on single trajectories stay with their run. */
-export async function removeQueue({ store, caller }: { store: Store; caller: Actor }, id: string): Promise<void> {
+export async function removeQueue({ store, caller }: Asked, id: string): Promise<void> {
   const { settings } = await readQueue(store, id);
   await store.write(async (transaction) => {
     await deleteQueue(transaction, id);

@@ -1,11 +1,12 @@
 import { NotFoundError } from "@/core/errors";
 import type { NamedReview } from "@/core/review";
 import type { Task } from "@/core/task";
-import type { TrajectoryResult } from "@/core/run-record";
+import type { TrajectoryPlace, TrajectoryResult } from "@/core/run-record";
 import { lockRun } from "./run-locks";
 import { insertReviews } from "./reviews";
 import type { Store } from "./store";
 import { insertTasks, type PlacedTask } from "./tasks";
+import { readAttempt } from "./trajectory-columns";
 import { type FinishedTrajectory, writeResults } from "./write-results";
 import type { Transaction } from "./database";
 import { unindex } from "./full-text";
@@ -78,7 +79,7 @@ async function clear(
 /** Gives a trajectory of an open run a fuller record, as its next attempt. Its reviews stay, and rules see it anew. */
 export async function replaceRecorded(
   transaction: Transaction,
-  { runId, ordinal }: { runId: string; ordinal: number },
+  { runId, ordinal }: TrajectoryPlace,
   { task, result, finishedAt }: RecordedTrajectory,
   keepsScores: boolean,
 ): Promise<void> {
@@ -86,7 +87,7 @@ export async function replaceRecorded(
   const where = { runId, ordinal };
   const searchSlot = await clear(transaction, runId, [ordinal]);
   if (searchSlot === undefined) throw new NotFoundError(`The run ${runId} was deleted.`);
-  const attempt = ((await prisma.trajectory.findFirst({ where, select: { attempt: true } }))?.attempt ?? 0) + 1;
+  const attempt = ((await readAttempt(transaction, runId, ordinal)) ?? 0) + 1;
   const place = { taskIndex: ordinal, source: 0 };
   if (typeof task !== "number") await insertTasks(transaction, runId, [{ ...place, task: { row: ordinal, ...task } }]);
   const finished = { ...place, ordinal, rollout: 0, attempt, result, storedEvents: 0, finishedAt };

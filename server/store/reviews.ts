@@ -85,7 +85,7 @@ export async function insertReviews(
 export async function copyReviews(store: Store, fromRunId: string, toRunId: string): Promise<void> {
   const reviewed = await store.prisma.review.groupBy({ by: ["ordinal"], where: { runId: fromRunId } });
   for (const some of inPages(reviewed, AT_ONCE)) {
-const ordinals = some.map(({ ordinal }) => ordinal);
+    const ordinals = some.map(({ ordinal }) => ordinal);
     const trajectories = await store.prisma.trajectory.findMany({
       where: { runId: fromRunId, ordinal: { in: ordinals } },
       select: { ordinal: true, attempt: true },

@@ -1,5 +1,4 @@
-import type { RunStatus } from "@/core/outcomes";
-import type { RunKind, RunRecord } from "@/core/run-record";
+import type { RunRecord } from "@/core/run-record";
 import { cancelBatches } from "./batches";
 import type { Transaction } from "./database";
 import { KEYS_PER_RUN } from "./full-text";
@@ -12,13 +11,7 @@ import { ONLY_WAITING, RIVAL_WAITS } from "@/core/human";
 
 const ACTIVE = "status IN ('queued', 'running')";
 
-export interface ActiveRun {
-  id: string;
-  kind: RunKind;
-  status: RunStatus;
-  owner: string | null;
-  sweepId: string | null;
-}
+export type ActiveRun = Pick<RunRecord, "id" | "kind" | "status" | "owner" | "sweepId">;
 
 /** The runs that have work for a runner, in the order in which they get one. */
 export function listActiveRuns(store: Store): Promise<ActiveRun[]> {

@@ -143,7 +143,7 @@ export async function updateRun(
 }
 
 /** Takes the run's row, so that notes and queues are written in turn, and never outlive its deletion. */
-export async function holdRun({ execute }: Transaction, runId: string): Promise<void> {
-  if ((await execute("UPDATE runs SET revision = revision WHERE id = ?", [storable(runId)])) === 0)
-    throw new NotFoundError(`No run has the id "${runId}".`);
+export async function holdRun({ prisma }: Transaction, runId: string): Promise<void> {
+  const hold = { where: { id: storable(runId) }, data: { revision: { increment: 0 } } };
+  if ((await prisma.run.updateMany(hold)).count === 0) throw new NotFoundError(`No run has the id "${runId}".`);
 }

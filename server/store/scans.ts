@@ -1,8 +1,7 @@
-import type { Reward } from "@/core/outcomes";
 import { SCAN_JOB } from "@/core/scan";
 import { type JobRecord, readJobs } from "./jobs";
 import { lockRun } from "./run-locks";
-import { insertScores } from "./scores";
+import { type AttemptVerdict, insertVerdicts } from "./scores";
 import type { Store } from "./store";
 
 /** The jobs behind a run's scans, or one scan, newest first. A job's subject is its score's name. */
@@ -33,19 +32,11 @@ export function dropVoidVerdicts(store: Store, runId: string, name: string): Pro
 export function saveScanned(
   store: Store,
   { id, runId, subject: name }: Pick<JobRecord, "id" | "runId" | "subject">,
-  verdicts: readonly { ordinal: number; attempt: number; reward: Reward }[],
+  verdicts: readonly AttemptVerdict[],
 ): Promise<void> {
   return store.write(async (transaction) => {
     const { prisma } = transaction;
     if (!(await lockRun(transaction, runId)) || (await prisma.job.count({ where: { id } })) === 0) return;
-    const current = await prisma.trajectory.findMany({
-      where: { runId, status: { in: ["scored", "unscored"] }, ordinal: { in: verdicts.map(({ ordinal }) => ordinal) } },
-      select: { ordinal: true, attempt: true },
-    });
-    const attempts = new Map(current.map(({ ordinal, attempt }) => [ordinal, attempt]));
-    const scored = verdicts
-      .filter(({ ordinal, attempt }) => attempts.get(ordinal) === attempt)
-      .map(({ ordinal, reward }) => ({ ordinal, scores: { [name]: reward } }));
-    await insertScores(transaction, runId, scored);
+    await insertVerdicts(transaction, runId, name, verdicts);
   });
 }

@@ -1,11 +1,11 @@
 import type { ModelConfig } from "@/core/model-config";
 import type { Origin } from "@/core/origin";
-import type { Reward } from "@/core/outcomes";
 import type { RewardBlock } from "@/core/run-config";
+import { giveWay } from "@/server/system/give-way";
 import { storable } from "./database";
 import type { ScoreRule } from "./generated/sqlite/client";
 import { lockRun } from "./run-locks";
-import { insertScores } from "./scores";
+import { type AttemptVerdict, insertVerdicts } from "./scores";
 import type { Store } from "./store";
 
 /** What decides a rule's verdicts. */
@@ -19,12 +19,6 @@ export interface Recipe {
 export type StoredRule = Omit<ScoreRule, "recipe"> & { recipe: Recipe };
 export type RuleKey = Pick<StoredRule, "runId" | "name" | "createdAt">;
 export type RuleChange = Partial<Omit<ScoreRule, keyof RuleKey | "recipe">>;
-
-export interface RuleVerdict {
-  ordinal: number;
-  attempt: number;
-  reward: Reward;
-}
 
 /** A trace without its root span is scored after this long, since that span may belong to a caller who sends none. */
 const ROOT_PATIENCE_MS = 60_000;
@@ -65,7 +59,7 @@ const waitingFor = ({ sample, nextOrdinal, firstOrdinal }: StoredRule): string =
   AND NOT EXISTS (SELECT 1 FROM scores s WHERE s.run_id = t.run_id AND s.ordinal = t.ordinal AND s.name = ?)`;
 
 /** The next trajectories of a rule's sample that lack its score. */
-export function nextToScore(store: Store, rule: StoredRule, limit: number): Promise<Omit<RuleVerdict, "reward">[]> {
+export function nextToScore(store: Store, rule: StoredRule, limit: number): Promise<Omit<AttemptVerdict, "reward">[]> {
   return store.query(
     `SELECT ordinal, attempt ${waitingFor(rule)} AND status IN ('scored', 'unscored')
      AND NOT EXISTS (SELECT 1 FROM traces c
@@ -79,7 +73,7 @@ export function nextToScore(store: Store, rule: StoredRule, limit: number): Prom
 export function saveVerdicts(
   store: Store,
   rule: StoredRule,
-  verdicts: readonly RuleVerdict[],
+  verdicts: readonly AttemptVerdict[],
   spent: { cost: number; tokens: number },
 ): Promise<void> {
   const { runId, name } = rule;
@@ -88,14 +82,7 @@ export function saveVerdicts(
     await lockRun(transaction, runId);
     const stored = await prisma.scoreRule.findFirst({ where: keyOf(rule) });
     if (!stored) return;
-    const current = await prisma.trajectory.findMany({
-      where: { runId, ordinal: { in: verdicts.map(({ ordinal }) => ordinal) } },
-      select: { ordinal: true, attempt: true },
-    });
-    const scored = verdicts
-      .filter(({ ordinal, attempt }) => current.some((each) => each.ordinal === ordinal && each.attempt === attempt))
-      .map(({ ordinal, reward }) => ({ ordinal, scores: { [name]: reward } }));
-    await insertScores(transaction, runId, scored);
+    await insertVerdicts(transaction, runId, name, verdicts);
     const sql = `SELECT ordinal ${waitingFor({ ...stored, recipe: rule.recipe })} ORDER BY ordinal LIMIT 1`;
     const [next] = await transaction.query<{ ordinal: number }>(sql, [runId, name]);
     const run = await prisma.run.findUnique({ where: { id: runId }, select: { total: true } });
@@ -121,7 +108,7 @@ export async function readTimedScores(store: Store, runId: string, name: string)
     if (rows.length === 0) return timed;
     for (const { time, score } of rows) timed.push([time, score]);
     after = rows.at(-1)?.ordinal ?? 0;
-    await new Promise((resolve) => setImmediate(resolve));
+    await giveWay();
   }
 }
 

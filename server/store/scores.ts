@@ -31,6 +31,30 @@ export function insertScores(
   return insertRows(transaction, "scores", COLUMNS, rows, REPLACE);
 }
 
+export interface AttemptVerdict {
+  ordinal: number;
+  attempt: number;
+  reward: Reward;
+}
+
+/** Leaves out the verdicts on trajectories that have changed since they were read. The caller has locked the run. */
+export async function insertVerdicts(
+  transaction: Transaction,
+  runId: string,
+  name: string,
+  verdicts: readonly AttemptVerdict[],
+): Promise<void> {
+  const current = await transaction.prisma.trajectory.findMany({
+    where: { runId, status: { in: ["scored", "unscored"] }, ordinal: { in: verdicts.map(({ ordinal }) => ordinal) } },
+    select: { ordinal: true, attempt: true },
+  });
+  const attempts = new Map(current.map(({ ordinal, attempt }) => [ordinal, attempt]));
+  const scored = verdicts
+    .filter(({ ordinal, attempt }) => attempts.get(ordinal) === attempt)
+    .map(({ ordinal, reward }) => ({ ordinal, scores: { [name]: reward } }));
+  await insertScores(transaction, runId, scored);
+}
+
 /** By ordinal. Ask for a few hundred at most. */
 export async function readScores(
   reader: Reader,

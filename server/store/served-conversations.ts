@@ -1,7 +1,8 @@
+import type { TrajectoryPlace } from "@/core/run-record";
 import { lockRun } from "./run-locks";
 import { addRecorded, type RecordedTrajectory, replaceRecorded } from "./recorded-trajectories";
 import type { Store } from "./store";
-import { forgetWaits, markWaiting, type StoredWait, type WaitPlace } from "./waits";
+import { forgetWaits, markWaiting, type StoredWait } from "./waits";
 
 /** Adds a conversation to its run, ended or waiting. Returns its ordinal. */
 export function addConversation(
@@ -21,7 +22,7 @@ export function addConversation(
 /** Stores how a conversation went on after an answer, unless `owner` has lost its lease. */
 export function updateConversation(
   store: Store,
-  { owner, ...place }: WaitPlace & { owner: string },
+  { owner, ...place }: TrajectoryPlace & { owner: string },
   recorded: RecordedTrajectory,
   wait: StoredWait | undefined,
 ): Promise<void> {

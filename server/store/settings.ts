@@ -18,15 +18,15 @@ export async function updateSetting<Value>(
   change: (stored: unknown) => Value,
 ): Promise<Value> {
   for (;;) {
-    const [row] = await store.query<{ value: string }>("SELECT value FROM settings WHERE key = ?", [key]);
-    const setting = change(row && JSON.parse(row.value));
+    const row = await store.prisma.setting.findUnique({ where: { key } });
+    const setting = change(row ? JSON.parse(row.value) : undefined);
     const value = JSON.stringify(setting);
-    const written = await store.write(({ execute }) =>
+    const isWritten = await store.write(async ({ prisma }) =>
       row
-        ? execute("UPDATE settings SET value = ? WHERE key = ? AND value = ?", [value, key, row.value])
-        : execute("INSERT INTO settings (key, value) VALUES (?, ?) ON CONFLICT DO NOTHING", [key, value]),
+        ? (await prisma.setting.updateMany({ where: row, data: { value } })).count > 0
+        : (await prisma.setting.upsert({ where: { key }, create: { key, value }, update: { key } })).value === value,
     );
-    if (written > 0) return setting;
+    if (isWritten) return setting;
   }
 }
 

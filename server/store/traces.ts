@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { groupedBy, inPages } from "@/core/lists";
 import type { NamedReview, Verdict } from "@/core/review";
+import type { TrajectoryPlace } from "@/core/run-record";
 import type { Span } from "@/core/span";
 import { redactJson } from "@/server/system/redact";
 import { insertRows, placeholders, type Transaction } from "./database";
@@ -11,18 +12,13 @@ import { readTrajectories } from "./trajectory-records";
 const TRACES_AT_ONCE = 200;
 const CHARS_AT_ONCE = 4 * 2 ** 20;
 
-export interface TracePlace {
-  runId: string;
-  ordinal: number;
-}
-
 export interface StoredTrace {
   traceId: string;
   batchIds: string[];
   /** Those that wait, and those that its trajectory has. */
   waiting: Span[];
   kept: Span[];
-  place?: TracePlace;
+  place?: TrajectoryPlace;
 }
 
 export interface AssembledTrace {
@@ -154,7 +150,7 @@ export async function deleteTracesBefore(store: Store, time: number): Promise<nu
     [time],
   );
   for (const [runId, traces] of groupedBy(old, (row) => row.run_id)) {
-const ordinals = traces.map((row) => row.ordinal);
+    const ordinals = traces.map((row) => row.ordinal);
     await store.write((transaction) => removeRecorded(transaction, runId, ordinals));
   }
   return old.length;

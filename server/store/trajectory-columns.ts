@@ -122,9 +122,8 @@ export function readTaskRows(
   return gathered(reader, pair, "tasks WHERE run_id = ? AND task_index >= ? AND task_index < ?", runId, first, end);
 }
 
-export async function readAttempt(reader: Reader, runId: string, ordinal: number): Promise<number | undefined> {
-  const sql = "SELECT attempt FROM trajectories WHERE run_id = ? AND ordinal = ?";
-  return (await reader.query<{ attempt: number }>(sql, [runId, ordinal]))[0]?.attempt;
+export async function readAttempt({ prisma }: Reader, runId: string, ordinal: number): Promise<number | undefined> {
+  return (await prisma.trajectory.findFirst({ where: { runId, ordinal }, select: { attempt: true } }))?.attempt;
 }
 
 export type ScoreRow = [

@@ -1,5 +1,6 @@
 import { asText, valueAt } from "@/core/json";
 import type { ChatMessage } from "@/core/messages";
+import type { Reward } from "@/core/outcomes";
 import { inputOf } from "@/core/task";
 import { placeholders } from "./database";
 import type { Store } from "./store";
@@ -11,14 +12,7 @@ export interface TaskPreview {
   label: string;
 }
 
-/** What a reward compared. Null when it does not say, or the value is too long for a table's cell. */
-export interface Compared {
-  extracted: string | null;
-  expected: string | null;
-}
-
 const COMPARED_CHARS = 40;
-const LONGEST_READ_REWARD = 4000;
 const PREVIEW_CHARS = 240;
 /** Of a longer prompt, which may run to megabytes, only the start is read. */
 const WHOLE_PROMPT_CHARS = 100_000;
@@ -87,31 +81,25 @@ export async function readAnswerPreviews(
   return new Map(rows.map(({ ordinal, answer }) => [ordinal, oneLine(textOfStart(answer))]));
 }
 
-function shortDetail(reward: unknown, name: keyof Compared): string | null {
+/** What a reward compared. Null when it does not say, or the value is too long for a table's cell. */
+export function shortDetail(reward: Reward | undefined, name: "extracted" | "expected"): string | null {
   const text = asText(valueAt(reward, ["details", name]) ?? "");
   return text === "" || text.length > COMPARED_CHARS ? null : text;
 }
 
-function comparedBy(reward: unknown): Compared {
-  return { extracted: shortDetail(reward, "extracted"), expected: shortDetail(reward, "expected") };
-}
-
-/** By ordinal: the primary reward's, or a further score's. */
-export async function readCompared(
+/** By ordinal: the primary reward, or a further score. */
+export async function readRewards(
   store: Store,
   runId: string,
   ordinals: readonly number[],
   score?: string,
-): Promise<Map<number, Compared>> {
+): Promise<Map<number, Reward | undefined>> {
   if (ordinals.length === 0) return new Map();
   if (score !== undefined)
-    return new Map(
-      [...(await readScores(store, runId, ordinals, score))].map(([at, scores]) => [at, comparedBy(scores[score])]),
-    );
+    return new Map([...(await readScores(store, runId, ordinals, score))].map(([at, scores]) => [at, scores[score]]));
   const rows = await store.query<{ ordinal: number; reward: string }>(
-    `SELECT ordinal, reward FROM outcomes
-     WHERE run_id = ? AND ordinal IN (${placeholders(ordinals.length)}) AND length(reward) <= ${LONGEST_READ_REWARD}`,
+    `SELECT ordinal, reward FROM outcomes WHERE run_id = ? AND ordinal IN (${placeholders(ordinals.length)}) AND reward IS NOT NULL`,
     [runId, ...ordinals],
   );
-  return new Map(rows.map((row) => [row.ordinal, comparedBy(JSON.parse(row.reward))]));
+  return new Map(rows.map((row) => [row.ordinal, JSON.parse(row.reward) as Reward]));
 }

@@ -10,7 +10,7 @@ import {
   RIVAL_WAITS,
   type WaitingList,
 } from "@/core/human";
-import { trajectoryId } from "@/core/run-record";
+import { trajectoryId, type TrajectoryPlace } from "@/core/run-record";
 import type { Reader, Transaction } from "./database";
 import { announce } from "./deliveries";
 import { lockRun, rowLock, shareRun } from "./run-locks";
@@ -28,16 +28,13 @@ export interface StoredWait {
   setup?: string;
 }
 
-export interface WaitPlace {
-  runId: string;
-  ordinal: number;
-}
-
 const questionIn = (json: string): HumanQuestion => questionSchema.parse(JSON.parse(json));
-const keyOf = ({ runId, ordinal }: WaitPlace): { runId_ordinal: WaitPlace } => ({ runId_ordinal: { runId, ordinal } });
+const keyOf = ({ runId, ordinal }: TrajectoryPlace): { runId_ordinal: TrajectoryPlace } => ({
+  runId_ordinal: { runId, ordinal },
+});
 
 /** The one place where a trajectory becomes `waiting`. The caller holds its lease. */
-export async function markWaiting(transaction: Transaction, place: WaitPlace, wait: StoredWait): Promise<void> {
+export async function markWaiting(transaction: Transaction, place: TrajectoryPlace, wait: StoredWait): Promise<void> {
   const { prisma } = transaction;
   const { runId, ordinal } = place;
   const { question, checkpoint, setup } = wait;
@@ -62,7 +59,7 @@ export async function markWaiting(transaction: Transaction, place: WaitPlace, wa
 /** Where a trajectory last stopped to wait, if it ever did. */
 export async function readWait(
   { prisma }: Reader,
-  place: WaitPlace,
+  place: TrajectoryPlace,
 ): Promise<{ checkpoint: string; setup: string | null; given?: { answer: HumanAnswer; by: string } } | undefined> {
   const row = await prisma.wait.findUnique({ where: keyOf(place) });
   if (!row) return undefined;
@@ -71,7 +68,7 @@ export async function readWait(
 }
 
 /** The attempt of a runner, or the server that goes on with a served conversation. */
-export type WaitLease = WaitPlace & ({ attempt: number } | { owner: string });
+export type WaitLease = TrajectoryPlace & ({ attempt: number } | { owner: string });
 
 /** Replaces the checkpoint from which the next attempt would start. */
 export function keepCheckpoint(store: Store, lease: WaitLease, checkpoint: string): Promise<void> {
@@ -90,7 +87,12 @@ export async function forgetWaits({ prisma }: Transaction, runId: string, ordina
   if (ordinals.length > 0) await prisma.wait.deleteMany({ where: { runId, ordinal: { in: [...ordinals] } } });
 }
 
-async function putAnswer({ prisma }: Transaction, place: WaitPlace, answer: HumanAnswer, by: string): Promise<void> {
+async function putAnswer(
+  { prisma }: Transaction,
+  place: TrajectoryPlace,
+  answer: HumanAnswer,
+  by: string,
+): Promise<void> {
   const where = { runId: place.runId, ordinal: place.ordinal };
   await prisma.wait.updateMany({ where, data: { answer: JSON.stringify(answer), answeredBy: by, dueAt: null } });
   await prisma.trajectory.updateMany({ where, data: { status: "pending" } });
@@ -111,10 +113,9 @@ async function wake(
 
 /** Queues the runs of its sweep that had stopped to keep in step with a waiting one, and returns them. */
 export async function wakeRivals(store: Store, runId: string, owner: string | null): Promise<string[]> {
-  const held = await store.query<{ id: string }>(
-    "SELECT id FROM runs WHERE status = 'paused' AND message = ? AND sweep_id = (SELECT sweep_id FROM runs WHERE id = ?)",
-    [RIVAL_WAITS, runId],
-  );
+  const { sweepId } = (await store.prisma.run.findUnique({ where: { id: runId }, select: { sweepId: true } })) ?? {};
+  const where = { sweepId, status: "paused", message: RIVAL_WAITS };
+  const held = sweepId ? await store.prisma.run.findMany({ where, select: { id: true } }) : [];
   const woken: string[] = [];
   // A transaction each, since two answers would lock the runs in opposite orders.
   for (const { id } of held)
@@ -125,7 +126,7 @@ export async function wakeRivals(store: Store, runId: string, owner: string | nu
 /** The first answer wins. Returns whether it has queued the run again. */
 export function storeAnswer(
   store: Store,
-  place: WaitPlace,
+  place: TrajectoryPlace,
   { number, ...answer }: AnswerRequest,
   {
     by,
@@ -200,14 +201,14 @@ export async function pauseIfOnlyWaiting({ execute }: Transaction, runId: string
 }
 
 /** Leases the served conversations that have their answer, and those that a dead server left half-way. */
-export async function claimServed(store: Store, owner: string, limit: number): Promise<WaitPlace[]> {
+export async function claimServed(store: Store, owner: string, limit: number): Promise<TrajectoryPlace[]> {
   const isFree = "(status = 'pending' OR (status = 'running' AND owner NOT IN (SELECT id FROM workers)))";
-  const places = await store.query<WaitPlace>(
+  const places = await store.query<TrajectoryPlace>(
     `SELECT w.run_id AS "runId", w.ordinal FROM waits w JOIN trajectories t ON t.run_id = w.run_id
      AND t.ordinal = w.ordinal WHERE w.setup IS NOT NULL AND ${isFree} LIMIT ?`,
     [limit],
   );
-  const claimed: WaitPlace[] = [];
+  const claimed: TrajectoryPlace[] = [];
   for (const place of places) {
     const taken = await store.write(async (transaction) => {
       await lockRun(transaction, place.runId);
@@ -224,7 +225,7 @@ type WaitingRow = Omit<WaitingList["waiting"][number], "id" | "question"> & { or
 /** The longest waiting first. */
 export async function readWaiting(
   store: Store,
-  { runId, ordinal, offset, limit }: Partial<WaitPlace> & { offset: number; limit: number },
+  { runId, ordinal, offset, limit }: Partial<TrajectoryPlace> & { offset: number; limit: number },
 ): Promise<WaitingList> {
   const from = `${WAITING}${runId === undefined ? "" : " AND w.run_id = ?"}${ordinal === undefined ? "" : " AND w.ordinal = ?"}`;
   const given = [runId, ordinal].filter((each) => each !== undefined);

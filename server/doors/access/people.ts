@@ -10,7 +10,7 @@ import {
   type NewUser,
   type User,
 } from "@/core/accounts";
-import { type Caller, hasRole, type Role, SCOPE_WORDS } from "@/core/caller";
+import { hasRole, type Role, SCOPE_WORDS } from "@/core/caller";
 import { ConflictError, InputError, NotFoundError } from "@/core/errors";
 import { suggestion } from "@/core/suggest";
 import {
@@ -20,16 +20,12 @@ import {
   hasAccounts,
   type ListedUser,
 } from "@/server/store/accounts";
+import type { Actor, Asked } from "@/server/store/audit";
 import type { Store } from "@/server/store/store";
 import { serverToken } from "./authentication";
 import { hashPassword, issue } from "./credentials";
 
 export const INVITATION_PATH = "/sign-in/invitation";
-
-interface Asked {
-  store: Store;
-  caller: Caller;
-}
 
 function toUser({ name, role, passwordHash, identity, keys, invitedUntil, createdAt }: ListedUser): User {
   const ways = { password: passwordHash !== null, oidc: identity !== null, key: keys > 0 };
@@ -55,7 +51,7 @@ async function requireWayBackIn({ store, caller }: Asked, isWayIn: boolean): Pro
   throw new InputError("The first account turns on sign-in, so add an admin's for yourself first.");
 }
 
-async function createUser(accounts: AccountWriter, by: Caller, name: string, role: Role, hash?: string): Promise<void> {
+async function createUser(accounts: AccountWriter, by: Actor, name: string, role: Role, hash?: string): Promise<void> {
   if (await accounts.user("name", name)) throw new ConflictError(`name: "${name}" already has an account.`);
   await accounts.addUser(name, role, hash);
   await accounts.log(by, "added the user", `${name}, as ${role}`);
@@ -63,7 +59,7 @@ async function createUser(accounts: AccountWriter, by: Caller, name: string, rol
 
 async function createKey(
   accounts: AccountWriter,
-  by: Caller,
+  by: Actor,
   { user, label, scope }: z.output<typeof keyRequestSchema>,
 ): Promise<z.output<typeof madeKeySchema>> {
   const { role } = await getUser(accounts, user);

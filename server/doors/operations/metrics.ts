@@ -1,10 +1,11 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { sumOf } from "@/core/lists";
 import { RUN_STATUSES, TRAJECTORY_STATUSES } from "@/core/outcomes";
 import { log } from "@/server/system/log";
 import { packageVersion } from "@/server/system/package-root";
 import { describeWorkers, type WorkerView } from "@/server/runs/control/list-workers";
 import type { Services } from "../host/services";
-import { readStoreFigures, type StatusCount, type StoreFigures } from "@/server/store/store-figures";
+import { readStoreFigures, type StoreFigures } from "@/server/store/store-figures";
 
 // No label holds an id or anything else that a user chose, so the number of series is bounded.
 
@@ -47,11 +48,16 @@ function addOwnWork(registry: Registry, own: WorkerView | undefined): void {
 }
 
 function addStore(registry: Registry, figures: StoreFigures, workers: readonly WorkerView[]): void {
-  const byStatus = (name: string, help: string, statuses: readonly string[], counts: StatusCount[]): void => {
+  const byStatus = (
+    name: string,
+    help: string,
+    statuses: readonly string[],
+    counts: StoreFigures["trajectories"],
+  ): void => {
     const metric = gauge(registry, name, help, ["status"]);
-    for (const status of statuses) metric.set({ status }, counts.find((each) => each.status === status)?.count ?? 0);
+    for (const status of statuses) metric.set({ status }, sumOf(counts.map((each) => each[status] ?? 0)));
   };
-  byStatus("runs", "Runs in the store.", RUN_STATUSES, figures.runs);
+  byStatus("runs", "Runs in the store.", RUN_STATUSES, [figures.runs]);
   byStatus(
     "active_trajectories",
     "Trajectories of queued and running runs.",

@@ -43,7 +43,6 @@ export function scoredOrdinals(table: RunTable, source?: number): Uint32Array {
   );
 }
 
-
 /** Gives a run's table the signs that it was stored without, unless more than `most` trajectories lack them. */
 export async function fillSigns(store: Store, run: RunRecord, most = Infinity): Promise<void> {
   // Its views by a further score share the column of signs.
@@ -51,12 +50,12 @@ export async function fillSigns(store: Store, run: RunRecord, most = Infinity): 
   const lacking = ordinalsWhere(table, (at) => isFinished(table, at) && table.texts.signs.codes[at] === 0);
   if (lacking.length > most) return;
   for (const batch of inPages(lacking, READ_AT_ONCE)) {
-for (const { ordinal, signs, reason } of await addSigns(store, run, batch)) {
-setText(table.texts.signs, ordinal, signs);
-setText(table.texts.reason, ordinal, reason);
-}
-await giveWay();
-}
+    for (const { ordinal, signs, reason } of await addSigns(store, run, batch)) {
+      setText(table.texts.signs, ordinal, signs);
+      setText(table.texts.reason, ordinal, reason);
+    }
+    await giveWay();
+  }
 }
 
 /** A further score's reasons are not in the table until they are asked for. */
@@ -67,9 +66,9 @@ async function fillReasons(store: Store, runId: string, score: string, table: Ru
     for (const [ordinal, scores] of await readScores(store, runId, batch, score)) {
       const reward = named(scores, score);
       setText(texts.reason, ordinal, reward ? reasonKind(reward) : "");
-}
-await giveWay();
-}
+    }
+    await giveWay();
+  }
 }
 
 interface Happened {

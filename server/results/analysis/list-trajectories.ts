@@ -3,8 +3,13 @@ import { type RunRecord, trajectoryId } from "@/core/run-record";
 import { mergeReviews } from "@/core/review";
 import { readReviews } from "@/server/store/reviews";
 import type { Store } from "@/server/store/store";
-import { readRewardReasons } from "@/server/store/reward-reasons";
-import { oneLine, readAnswerPreviews, readCompared, readTaskPreviews } from "@/server/store/trajectory-previews";
+import {
+  oneLine,
+  readAnswerPreviews,
+  readRewards,
+  readTaskPreviews,
+  shortDetail,
+} from "@/server/store/trajectory-previews";
 import { readTrajectoryRows } from "@/server/store/trajectory-columns";
 import { isAmong, only } from "./ordinals";
 import { readScoreColumns } from "./score-table";
@@ -32,8 +37,7 @@ async function trajectoryItems(
     ordinals.map((at) => counts.task_index[at - first] ?? 0),
   );
   const answers = await readAnswerPreviews(store, run.id, ordinals);
-  const compared = await readCompared(store, run.id, ordinals, run.view?.score);
-  const reasons = await readRewardReasons(store, run.id, ordinals, run.view?.score);
+  const rewards = await readRewards(store, run.id, ordinals, run.view?.score);
   const reviews = await readReviews(store, run.id, (at) => counts.attempt[at - first], ordinals);
   return ordinals.map((ordinal) => {
     const at = ordinal - first;
@@ -57,9 +61,10 @@ async function trajectoryItems(
         [...table.scores].flatMap(([name, { status, score }]) => (status[at] ? [[name, realAt(score, at)]] : [])),
       ),
       cause: textAt(texts.cause, at),
-      reason: oneLine(reasons.get(ordinal) ?? ""),
+      reason: oneLine(rewards.get(ordinal)?.reason ?? ""),
       answer: answers.get(ordinal) ?? "",
-      ...(compared.get(ordinal) ?? { extracted: null, expected: null }),
+      extracted: shortDetail(rewards.get(ordinal), "extracted"),
+      expected: shortDetail(rewards.get(ordinal), "expected"),
       path: parseList(textAt(texts.path, at)),
       model_calls: counts.model_calls[at] ?? 0,
       tool_calls: counts.tool_calls[at] ?? 0,

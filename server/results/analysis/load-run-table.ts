@@ -99,8 +99,7 @@ async function catchUp(store: Store, run: RunRecord, table: RunTable): Promise<n
   for (let first = 0; first < table.size; first += STATUSES_PER_READ) {
     const changed = await changedOrdinals(store, run, table, first);
     for (const some of inPages(changed, ROWS_PER_READ)) {
-for (const row of await readTrajectoryRows(store, run.id, some))
-        putRow(table, row);
+      for (const row of await readTrajectoryRows(store, run.id, some)) putRow(table, row);
       await giveWay();
     }
     read += changed.length;

@@ -15,7 +15,7 @@ function trendOf(timed: readonly [time: number, score: number][]): ScoreTrend {
   const period = PERIODS_MS.find((each) => last - first < each * MOST_PERIODS) ?? last - first;
   const unit = timed.every(([, score]) => score >= 0 && score <= 1);
   const startOf = ([time]: [number, number]): number => Math.floor(time / period) * period;
-const periods = [...groupedBy(timed, startOf, ([, score]) => score)]
+  const periods = [...groupedBy(timed, startOf, ([, score]) => score)]
     .sort(([a], [b]) => a - b)
     .map(([from, scores]) => {
       const { mean, ci95 } = estimateMean(scores, unit);

@@ -103,4 +103,3 @@ export function scoreGroup(
   const estimate = estimateMean(means.subarray(0, counts.scored_tasks), unit, table.sequential);
   return { trajectories: ordinals.length, ...counts, ...estimate };
 }
-

@@ -68,7 +68,6 @@ async function planBlame(
   return { input, forecast: spendOf(table, ordinals, tries) };
 }
 
-
 export async function forecastBlame(store: Store, runId: string, options: BlameOptions): Promise<JobSpend> {
   return (await planBlame(store, runId, options)).forecast;
 }

@@ -39,5 +39,5 @@ export function isScoredPair({ a, b }: TaskPair): boolean {
 /** The pairs under the two data sources that they come from. */
 export function bySources(pairs: readonly TaskPair[]): { a: number; b: number; pairs: TaskPair[] }[] {
   const groups = groupedBy(pairs, ({ a, b }) => b.source * 2 ** 20 + a.source);
-return [...groups.values()].map((own) => ({ a: own[0]?.a.source ?? 0, b: own[0]?.b.source ?? 0, pairs: own }));
+  return [...groups.values()].map((own) => ({ a: own[0]?.a.source ?? 0, b: own[0]?.b.source ?? 0, pairs: own }));
 }

@@ -7,6 +7,7 @@ import { DEFAULT_SAMPLE } from "@/core/review-sample";
 import { isOpenKind, type RunRecord } from "@/core/run-record";
 import { suggestion } from "@/core/suggest";
 import { AccountReader } from "@/server/store/accounts";
+import type { Asked } from "@/server/store/audit";
 import { storable } from "@/server/store/database";
 import { insertQueue, type QueuePlan, readQueue, saveSettings } from "@/server/store/queues";
 import { sampledOrdinals } from "@/server/store/review-samples";
@@ -18,7 +19,7 @@ import { ordinalsWhere } from "../analysis/ordinals";
 import type { RunTable } from "../analysis/run-table";
 import { selectTrajectories } from "../analysis/select-trajectories";
 import { pairRuns } from "../compare/paired-runs";
-import { type Asked, getQueue, isAnswered } from "./queue-state";
+import { getQueue, isAnswered } from "./queue-state";
 
 type Work = Pick<QueuePlan, "kind" | "items" | "left_out">;
 

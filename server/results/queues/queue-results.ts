@@ -1,8 +1,9 @@
 import type { Preference, QueueResults, ResultsQuery } from "@/core/queues";
 import type { RunRecord } from "@/core/run-record";
+import type { Asked } from "@/server/store/audit";
 import { estimateMean } from "../statistics/estimate-mean";
 import { krippendorffAlpha } from "../statistics/krippendorff";
-import { type Asked, type Item, loadQueue, progressOf, type QueueState, shownOpinions } from "./queue-state";
+import { type Item, loadQueue, progressOf, type QueueState, shownOpinions } from "./queue-state";
 
 const verdictsOn = ({ opinions }: Item): string[] => opinions.flatMap(({ verdict }) => verdict ?? []);
 const named = ({ id, name, frozen }: RunRecord): Preference["a"] => ({ run_id: id, name, simulated: frozen.simulated });

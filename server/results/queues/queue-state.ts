@@ -1,19 +1,13 @@
-import type { Caller } from "@/core/caller";
 import { NotFoundError } from "@/core/errors";
 import type { Opinion, Queue, QueueList, QueueListQuery, Share } from "@/core/queues";
 import { type RunRecord, trajectoryId } from "@/core/run-record";
+import type { Asked } from "@/server/store/audit";
 import { readPreferences, readQueue, readQueues, type StoredQueue } from "@/server/store/queues";
 import { readReviews } from "@/server/store/reviews";
 import { getRun } from "@/server/store/runs";
-import type { Store } from "@/server/store/store";
 import { inSeededOrder } from "@/server/system/seeded-order";
 import { loadRunTable } from "../analysis/load-run-table";
 import { type RunTable, STATUS } from "../analysis/run-table";
-
-export interface Asked {
-  store: Store;
-  caller: Pick<Caller, "name" | "origin">;
-}
 
 export interface Item {
   number: number;

@@ -1,11 +1,11 @@
 import { ConflictError, InputError, NotFoundError } from "@/core/errors";
 import { type GivenVerdict, type ItemQuery, type Queue, type QueueItem, reviewerLabel, type Side } from "@/core/queues";
+import type { Asked } from "@/server/store/audit";
 import { savePreference } from "@/server/store/queues";
 import { readTrajectory } from "@/server/store/trajectory-records";
 import { reviewTrajectory } from "../analysis/run-reviews";
 import { plainLog } from "./plain-log";
 import {
-  type Asked,
   getQueue,
   type Item,
   loadQueue,

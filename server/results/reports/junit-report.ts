@@ -78,8 +78,8 @@ export async function* junitReport({ store, summary, results, gate }: RunReport)
     yield markup`  <testsuite ${attributes(name, tallyOf(table, ordinals))}>\n    <properties>${properties}</properties>\n`
       .text;
     for (const some of inPages(ordinals, ROWS_PER_READ)) {
-await giveWay();
-const rows = await reportRows(store, results, some);
+      await giveWay();
+      const rows = await reportRows(store, results, some);
       yield markup`${rows.map((row) => testCase(name, row.title, row.duration_ms, outcomeOf(row)))}`.text;
     }
     yield "  </testsuite>\n";

@@ -1,10 +1,8 @@
 import type { RunResults } from "../compare/task-results";
 import { realAt, statusAt, textAt } from "../analysis/run-table";
-import { type RunRecord, trajectoryId, type TrajectoryRecord } from "@/core/run-record";
-import { readRewardReasons } from "@/server/store/reward-reasons";
+import { trajectoryId, type TrajectoryRecord } from "@/core/run-record";
 import type { Store } from "@/server/store/store";
-import { readAnswerPreviews, readTaskPreviews } from "@/server/store/trajectory-previews";
-import { readScores } from "@/server/store/scores";
+import { readAnswerPreviews, readRewards, readTaskPreviews } from "@/server/store/trajectory-previews";
 
 /** A trajectory in brief. */
 export interface ReportRow extends Pick<TrajectoryRecord, "id" | "ordinal" | "status"> {
@@ -27,16 +25,6 @@ export function shortened(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
 }
 
-async function reasonsOf(
-  store: Store,
-  { id, view }: RunRecord,
-  ordinals: readonly number[],
-): Promise<Map<number, string>> {
-  if (!view) return readRewardReasons(store, id, ordinals);
-  const scores = await readScores(store, id, ordinals, view.score);
-  return new Map([...scores].map(([ordinal, byName]) => [ordinal, byName[view.score]?.reason ?? ""]));
-}
-
 /** Ask for a few hundred at most. */
 export async function reportRows(
   store: Store,
@@ -47,7 +35,7 @@ export async function reportRows(
   const taskOf = (ordinal: number): number => counts.task_index[ordinal] ?? 0;
   const tasks = await readTaskPreviews(store, run.id, ordinals.map(taskOf));
   const answers = await readAnswerPreviews(store, run.id, ordinals);
-  const reasons = await reasonsOf(store, run, ordinals);
+  const rewards = await readRewards(store, run.id, ordinals, run.view?.score);
   return ordinals.map((ordinal) => {
     const { row = 0, input = "", label = "" } = tasks.get(taskOf(ordinal)) ?? {};
     const source = run.frozen.sources[counts.source[ordinal] ?? 0];
@@ -62,7 +50,7 @@ export async function reportRows(
       input,
       label,
       answer: answers.get(ordinal) ?? "",
-      reason: shortened(textAt(table.texts.cause, ordinal) ?? reasons.get(ordinal) ?? "", REASON_CHARS),
+      reason: shortened(textAt(table.texts.cause, ordinal) ?? rewards.get(ordinal)?.reason ?? "", REASON_CHARS),
       duration_ms: counts.duration_ms[ordinal] ?? 0,
     };
   });

@@ -105,7 +105,7 @@ export async function eachPage(
   work: (records: TrajectoryRecord[]) => Promise<unknown>[],
 ): Promise<void> {
   for (const some of inPages(ordinals, PAGE)) {
-const records = await readTrajectories(store, runId, some, { blobs: "references" });
+    const records = await readTrajectories(store, runId, some, { blobs: "references" });
     for (const each of await Promise.allSettled(work(records))) if (each.status === "rejected") throw each.reason;
   }
 }

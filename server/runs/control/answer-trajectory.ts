@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import { NotFoundError } from "@/core/errors";
 import type { AnswerRequest, WaitingList, waitingQuerySchema } from "@/core/human";
-import { parseTrajectoryId } from "@/core/run-record";
+import { parseTrajectoryId, type TrajectoryPlace } from "@/core/run-record";
 import { getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
-import { readWaiting, storeAnswer, type WaitPlace, wakeRivals } from "@/server/store/waits";
+import { readWaiting, storeAnswer, wakeRivals } from "@/server/store/waits";
 import type { Services } from "./services";
 
-function placeOf(id: string): WaitPlace {
+function placeOf(id: string): TrajectoryPlace {
   const place = parseTrajectoryId(id);
   if (!place) throw new NotFoundError(`No trajectory has the id "${id}".`);
   return place;

@@ -4,6 +4,7 @@ import { noVerdict } from "@/core/outcomes";
 import type { RuleRequest } from "@/core/score-rule";
 import { getRun } from "@/server/store/runs";
 import * as rules from "@/server/store/score-rules";
+import type { AttemptVerdict } from "@/server/store/scores";
 import type { HostContext } from "../host/host-context";
 import { atPlace } from "../launch/at-place";
 import { checkReward } from "../launch/check-scoring";
@@ -64,7 +65,7 @@ export async function applyRule(key: rules.RuleKey, { store, run, signal }: Host
     if (next.length === 0) return;
     let message: string | undefined;
     const verdicts = await Promise.all(
-      next.map(async ({ ordinal, attempt }): Promise<rules.RuleVerdict[]> => {
+      next.map(async ({ ordinal, attempt }): Promise<AttemptVerdict[]> => {
         const place = { ordinal, attempt, taskIndex: ordinal, source: 0, rollout: 0 };
         try {
           const claim = { ...place, failures: 0, suspect: 0, cause: null, task: NO_TASK };

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/core/errors";
+import type { TrajectoryPlace } from "@/core/run-record";
 import { updateConversation } from "@/server/store/served-conversations";
 import { readTrajectories } from "@/server/store/trajectory-records";
-import { answerAllOverdue, claimServed, readWait, type WaitPlace } from "@/server/store/waits";
+import { answerAllOverdue, claimServed, readWait } from "@/server/store/waits";
 import type { Services } from "../control/services";
 import { resultOf, type ServedSetup } from "./keep-conversation";
 import { log } from "@/server/system/log";
@@ -13,7 +14,7 @@ const CONVERSATIONS_AT_ONCE = 16;
 /** Goes on with a served conversation that this server has leased, to its end or its next question. */
 async function continueConversation(
   { store, hosts, supervisor }: Services,
-  place: WaitPlace,
+  place: TrajectoryPlace,
   signal: AbortSignal,
 ): Promise<void> {
   const { runId, ordinal } = place;

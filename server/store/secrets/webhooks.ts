@@ -2,17 +2,12 @@ import { randomBytes } from "node:crypto";
 import { ConflictError, NotFoundError } from "@/core/errors";
 import { type AddedWebhook, type NewWebhook, type Webhook, webhookSchema } from "@/core/webhooks";
 import { newId } from "@/server/system/ids";
-import { type Actor, auditIn } from "../audit";
+import { type Asked, auditIn } from "../audit";
 import { storable } from "../database";
 import { countDeliveries, dropDeliveries } from "../deliveries";
 import type { Webhook as WebhookRow } from "../generated/sqlite/client";
 import { seal } from "./cipher";
 import type { Store } from "../store";
-
-interface Asked {
-  store: Store;
-  caller: Actor;
-}
 
 export type SealedWebhook = Omit<WebhookRow, "events" | "createdAt">;
 
