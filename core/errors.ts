@@ -75,3 +75,10 @@ export function messageOf(error: unknown): string {
     return `An object with ${Object.keys(error).join(", ")} was thrown.`;
   }
 }
+
+/** For a `catch`: throws the error again, with its place before it if it is bad input. */
+export const throwAt =
+  (place: string) =>
+  (error: unknown): never => {
+    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+  };

@@ -5,6 +5,8 @@ import { jsonObjectSchema, openObject } from "./parse-input";
 export const RUN_STATUSES = ["queued", "running", "paused", "finished", "cancelled"] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
+export const isLive = ({ status }: { status: RunStatus }): boolean => status === "queued" || status === "running";
+
 export const TRAJECTORY_STATUSES = [
   "pending",
   "running",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { NotFoundError } from "./errors";
 import { isRecord, type JsonObject, withFields } from "./json";
 import { NOT_ASKED, type Reward, type RunStatus, type StopReason, type TrajectoryStatus } from "./outcomes";
 import type { SandboxConfig } from "./sandbox-config";
@@ -269,4 +270,10 @@ export type TrajectoryPlace = Pick<TrajectoryRecord, "runId" | "ordinal">;
 export function parseTrajectoryId(id: string): TrajectoryPlace | undefined {
   const [, runId, ordinal] = /^(\w+)-(\d{1,9})$/.exec(id) ?? [];
   return runId === undefined ? undefined : { runId, ordinal: Number(ordinal) };
+}
+
+export function requirePlace(id: string): TrajectoryPlace {
+  const place = parseTrajectoryId(id);
+  if (!place) throw new NotFoundError(`No trajectory has the id "${id}".`);
+  return place;
 }

@@ -1,6 +1,6 @@
 import type { LaunchFacts } from "../base/agent-registry";
 import { SET_A_SANDBOX } from "../base/sandbox-advice";
-import { InputError } from "../../core/errors";
+import { InputError, throwAt } from "../../core/errors";
 import { isRecord, type JsonObject } from "../../core/json";
 import { canonicalize } from "./canonicalize";
 import type { GraphConfig } from "../../core/graph-config";
@@ -30,9 +30,7 @@ export async function freezeNodes(
 
   for (const { graph } of [config, ...Object.values(config.subgraphs ?? {})]) {
     for (const node of graph?.nodes ?? []) {
-      await freeze(node.component, (node.config ??= {})).catch((error: unknown) => {
-        throw error instanceof InputError ? new InputError(`Node "${node.id}": ${error.message}`) : error;
-      });
+      await freeze(node.component, (node.config ??= {})).catch(throwAt(`Node "${node.id}"`));
     }
   }
   return { config: canonicalize(config), files: [...files] };

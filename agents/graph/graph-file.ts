@@ -59,15 +59,15 @@ export function toGraphFile(config: GraphConfig): string {
   return `${JSON.stringify(mapGraphs(withoutUnusedSubgraphs(config), ordered), withOrderedKeys, 2)}\n`;
 }
 
+export const withoutLayout = (graph: Graph): Graph => ({
+  ...graph,
+  layout: undefined,
+  nodes: graph.nodes.map((node) => ({ ...node, position: undefined })),
+});
+
 /** Whether two configs differ in nothing but name, description, order and layout. */
 export function sameDrawing(a: GraphConfig, b: GraphConfig): boolean {
   const bare = (config: GraphConfig): string =>
-    toGraphFile(
-      mapGraphs({ ...config, name: undefined, description: undefined }, (graph) => ({
-        ...graph,
-        layout: undefined,
-        nodes: graph.nodes.map((node) => ({ ...node, position: undefined })),
-      })),
-    );
+    toGraphFile(mapGraphs({ ...config, name: undefined, description: undefined }, withoutLayout));
   return bare(a) === bare(b);
 }

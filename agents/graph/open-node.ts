@@ -1,6 +1,6 @@
 import { jsonOrText } from "../replies/json-in-text";
 import type { TrajectoryContext } from "../base/context";
-import { InputError, LimitError, messageOf, PauseError, PermanentError, ToolOutageError } from "../../core/errors";
+import { InputError, messageOf, PermanentError } from "../../core/errors";
 import { asText, type JsonObject } from "../../core/json";
 import {
   attachmentsIn,
@@ -15,7 +15,7 @@ import {
   withText,
 } from "../../core/messages";
 import { inputOf } from "../../core/task";
-import { collecting, recordedResult, runTool } from "../tools/base/call-tools";
+import { collecting, endsAttempt, recordedResult, runTool } from "../tools/base/call-tools";
 import { openTools, type ToolSettings } from "../tools/toolbox";
 import type { NodeContext, NodeResult, PromptOptions } from "./node-context";
 import type { BoundComponent, NodeSetting, Setting } from "./plan";
@@ -23,9 +23,7 @@ import { failedResult } from "./recover";
 
 /** Whether an error is more than a tool's own failure, and so must not be handed on as a result. */
 export function endsNode(error: unknown, { signal }: TrajectoryContext): boolean {
-  return (
-    signal.aborted || [LimitError, PauseError, PermanentError, ToolOutageError].some((kind) => error instanceof kind)
-  );
+  return signal.aborted || endsAttempt(error);
 }
 
 /** Runs work as a node of the record. A node that is cut off has no exit. */

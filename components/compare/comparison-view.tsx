@@ -2,8 +2,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { isLive } from "@/core/outcomes";
 import type { RunComparison } from "@/server/results/compare/compare-runs";
-import { isLive } from "../runs/live-run";
 import { Button } from "../ui/button";
 import { Notice, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";

@@ -2,8 +2,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Ban, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
+import { isLive } from "@/core/outcomes";
 import type { RunSummary } from "@/core/summary";
-import { isLive } from "../runs/live-run";
 import { Button } from "../ui/button";
 import { useConfirm } from "../ui/confirm";
 import { useTRPC } from "../ui/trpc";

@@ -2,7 +2,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { List } from "lucide-react";
 import type { ReactNode } from "react";
-import { finishedCount, isLive } from "../runs/live-run";
+import { isLive } from "@/core/outcomes";
+import { finishedCount } from "../runs/live-run";
 import { ButtonLink } from "../ui/button";
 import { formatCost, formatCount, formatNumber, formatRelativeTime } from "../ui/format";
 import { Page, PageHeader } from "../ui/page";

@@ -1,13 +1,10 @@
+import { isLive } from "@/core/outcomes";
 import type { RunSummary } from "@/core/summary";
 
 type Progressing = Pick<RunSummary, "status"> & Partial<Pick<RunSummary, "running">>;
 
 /** How long a screen waits for figures before it shows what it can without them. */
 export const FIGURES_WAIT_MS = 250;
-
-export function isLive({ status }: Pick<RunSummary, "status">): boolean {
-  return status === "running" || status === "queued";
-}
 
 /** A `refetchInterval`. */
 export function pollWhileLive(run: Progressing, everyMs: number): number | false {

@@ -18,6 +18,7 @@ import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { isLive } from "@/core/outcomes";
 import type { RunDetails } from "@/server/results/analysis/run-details";
 import type { RunSummary } from "@/core/summary";
 import { Button, ButtonLink } from "../ui/button";
@@ -27,7 +28,6 @@ import { Menu, MenuItem, MenuSeparator } from "../ui/menu";
 import { useTRPC } from "../ui/trpc";
 import { ReportMenu } from "./report-menu";
 import { agentHref } from "./agent-href";
-import { isLive } from "./live-run";
 import { RenameDialog, RescoreDialog, ResumeDialog } from "./run-dialogs";
 import { isOpenKind } from "@/core/run-record";
 

@@ -2,6 +2,7 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { Fragment, type ReactNode, useEffect, useRef, useState } from "react";
+import { isLive } from "@/core/outcomes";
 import type { RunDetails } from "@/server/results/analysis/run-details";
 import { earlyStopNote, HUGE_FROM_ROWS, queueNote, type RunSummary } from "@/core/summary";
 import { ButtonLink } from "../ui/button";
@@ -15,7 +16,7 @@ import { PAGE_SIZE } from "./trajectory-table";
 import { useTrajectoryQuery } from "./use-trajectory-query";
 import { TrainingView } from "./training-view";
 import { agentHref } from "./agent-href";
-import { FIGURES_WAIT_MS, finishedCount, isLive, pollWhileLive } from "./live-run";
+import { FIGURES_WAIT_MS, finishedCount, pollWhileLive } from "./live-run";
 import { RunAnalysis } from "./run-analysis";
 import { RunControls } from "./run-controls";
 import { RunBadges, RunInWaiting } from "./run-in-waiting";

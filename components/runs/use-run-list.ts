@@ -1,9 +1,10 @@
 "use client";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { isLive } from "@/core/outcomes";
 import type { RunHead, RunSummary } from "@/core/summary";
 import { type RouterInputs, useTRPC } from "../ui/trpc";
 import { useIsSlow } from "../ui/use-is-slow";
-import { FIGURES_WAIT_MS, isLive } from "./live-run";
+import { FIGURES_WAIT_MS } from "./live-run";
 
 interface RunList {
   /** A huge run that has yet to be added up comes without figures, so that it does not hold back the others. */

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { inPages } from "@/core/lists";
 import { insertRows, type Transaction } from "./database";
 import type { Store } from "./store";
@@ -59,7 +59,7 @@ export async function* scanRows(store: Store, id: string, version: number, first
   const scope = [id, version, version];
   const expected = await store.prisma.datasetVersion.findFirst({ where: { datasetId: id, version } });
   if (!expected) throw cutShort("The dataset");
-  for (let [row, after] = [first, -1]; ; await breathe()) {
+  for (let [row, after] = [first, -1]; ; await nextTurn()) {
     const sizes = await store.query<{ position: number; bytes: number }>(
       `SELECT position, bytes FROM dataset_rows WHERE ${IN_VERSION} AND position > ? ORDER BY position LIMIT ${PAGE_ROWS} OFFSET ?`,
       [...scope, after, after < 0 ? first : 0],
@@ -100,6 +100,6 @@ export async function deleteRows(store: Store, id: string): Promise<void> {
   for (let end = await nextPosition(store, id); end > 0; end -= step) {
     const where = { datasetId: id, position: { gte: end - step } };
     await store.write(({ prisma }) => prisma.datasetRow.deleteMany({ where }));
-    await breathe();
+    await nextTurn();
   }
 }

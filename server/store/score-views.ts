@@ -1,7 +1,7 @@
 import { InputError } from "@/core/errors";
 import { takesRules, type RunRecord } from "@/core/run-record";
 import { BUILT_IN_VERSIONS } from "@/core/reward-versions";
-import type { RewardBlock } from "@/core/run-config";
+import { dataSourcesOf, type RewardBlock, type RunConfig } from "@/core/run-config";
 import { stableJson } from "@/core/json";
 import { named } from "@/core/scores";
 import { getRun, listRuns } from "./runs";
@@ -33,6 +33,12 @@ export async function scoreNames(store: Store, run: RunRecord): Promise<string[]
 export function noSuchScore(holder: string, score: string, names: readonly string[]): InputError {
   const has = names.length > 0 ? `Its further scores are: ${names.join(", ")}.` : "It has only its primary reward.";
   return new InputError(`${holder} has no score "${score}". ${has}`);
+}
+
+/** Refuses a misspelt score before the run is paid for. */
+export function requireScore(config: RunConfig, score: string | undefined, holder = "--score: the config"): void {
+  const names = dataSourcesOf(config).flatMap(({ scores = {} }) => Object.keys(scores));
+  if (score !== undefined && !names.includes(score)) throw noSuchScore(holder, score, [...new Set(names)]);
 }
 
 /** The run as one of its further scores sees it. Whatever takes the result reads that score as the reward. */

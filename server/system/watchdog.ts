@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { processStatus } from "@/agents/sandbox/base/owner";
 
 const TICK_MS = 1000;
 
@@ -18,13 +19,7 @@ function starvedS(pid: number): number {
 }
 
 /** Stopped by a signal or a debugger, where Linux says so. */
-function isSuspended(pid: number): boolean {
-  try {
-    return /\) [Tt] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
+const isSuspended = (pid: number): boolean => /^t$/i.test(processStatus(pid).state);
 
 /**
  * Calls `onSilent` once a process has been silent for `limitS`, leaving out what a busy machine is to blame for.

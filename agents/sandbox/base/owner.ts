@@ -19,18 +19,18 @@ function machine(): string {
     .slice(0, 8);
 }
 
-/** The start time tells a process from a later one with the same id. Only Linux gives it. */
-function statusOf(pid: number): { isZombie: boolean; started: string } {
+/** `state` is a letter, as `ps` shows it. The start time tells a process from a later one with its id. Only Linux gives them. */
+export function processStatus(pid: number): { state: string; started: string } {
   const stat = orEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return { isZombie: fields[0] === "Z", started: fields[19] ?? "0" };
+  return { state: fields[0] ?? "", started: fields[19] ?? "0" };
 }
 
 let tag: string | undefined;
 
 /** Names this process, so that what it leaves behind can be found after it is killed. */
 export function ownerTag(): string {
-  return (tag ??= `${machine()}.${process.pid}.${statusOf(process.pid).started}`);
+  return (tag ??= `${machine()}.${process.pid}.${processStatus(process.pid).started}`);
 }
 
 export function ownerIsDead(owner: string): boolean {
@@ -41,6 +41,6 @@ export function ownerIsDead(owner: string): boolean {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ESRCH") return true;
   }
-  const status = statusOf(Number(pid));
-  return status.isZombie || (status.started !== "0" && status.started !== started);
+  const status = processStatus(Number(pid));
+  return status.state === "Z" || (status.started !== "0" && status.started !== started);
 }

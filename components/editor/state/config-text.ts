@@ -1,7 +1,7 @@
 import { readJsonConfig } from "@/core/config-text";
 import { messageOf } from "@/core/errors";
 import { type Graph, type GraphConfig, graphConfigSchema } from "@/core/graph-config";
-import { mapGraphs, toGraphFile } from "@/agents/graph/graph-file";
+import { mapGraphs, toGraphFile, withoutLayout } from "@/agents/graph/graph-file";
 import { describeIssues } from "@/core/parse-input";
 import { TEMPLATES } from "@/agents/graph/templates";
 import { positionsIn, withPositions } from "../../graph-view/auto-layout";
@@ -9,12 +9,7 @@ import { placedConfig } from "./scope";
 
 /** The config as the JSON view shows it: as in a file, but without the layout, which the canvas shows better. */
 export function toConfigText(config: GraphConfig): string {
-  const bare = (graph: Graph): Graph => ({
-    ...graph,
-    layout: undefined,
-    nodes: graph.nodes.map((node) => ({ ...node, position: undefined })),
-  });
-  return toGraphFile(mapGraphs(config, bare));
+  return toGraphFile(mapGraphs(config, withoutLayout));
 }
 
 /** Nodes stay where they were, unless the text places them. A graph that is mostly new is laid out afresh. */

@@ -1,4 +1,4 @@
-import { InputError } from "@/core/errors";
+import { InputError, throwAt } from "@/core/errors";
 import type { JsonObject } from "@/core/json";
 import { type Limits, pastLimit } from "@/server/store/limits";
 import type { FileOptions } from "@/core/dataset-config";
@@ -38,6 +38,6 @@ export function placed<Result>(place: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+    return throwAt(place)(error);
   }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { JsonObject } from "@/core/json";
-import { strictObject } from "@/core/parse-input";
+import { count, strictObject } from "@/core/parse-input";
 import { trajectoryFilterSchema } from "@/core/trajectory-filter";
 import { browseRows, readRow } from "@/server/datasets/browse-rows";
 import { datasetConfigSchema, datasetNameSchema, mappingSchema } from "@/core/dataset-config";
@@ -18,12 +18,6 @@ import {
 } from "@/server/store/datasets";
 import { member, router, viewer } from "./trpc";
 import { audit } from "@/server/store/audit";
-
-const rowNumber = z
-  .number()
-  .int()
-  .nonnegative()
-  .max(2 ** 31 - 1);
 
 /** A procedure on a dataset, by id or name, at `version` or else its newest. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- tRPC's builder type has no short name
@@ -49,18 +43,18 @@ export const datasetsRouter = router({
     .input(
       z.object({
         search: z.string().max(500).optional(),
-        cursor: rowNumber.nullish(),
+        cursor: count.nullish(),
         limit: z.number().int().min(1).max(500).default(50),
       }),
     )
     .query(({ ctx, input }) => browseRows(ctx.store, ctx.dataset, input)),
 
   row: onDataset(viewer)
-    .input(z.object({ row: rowNumber }))
+    .input(z.object({ row: count }))
     .query(async ({ ctx, input }) => JSON.parse((await readRow(ctx.store, ctx.dataset, input.row)).json) as JsonObject),
 
   history: onDataset(viewer)
-    .input(z.object({ row: rowNumber }))
+    .input(z.object({ row: count }))
     .query(({ ctx, input }) => taskHistory(ctx.store, ctx.dataset, input.row)),
 
   columns: member

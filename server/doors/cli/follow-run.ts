@@ -4,7 +4,7 @@ import { countTrajectories, markPaused } from "@/server/store/run-transitions";
 import { findRun, getRun } from "@/server/store/runs";
 import { queueNote } from "@/core/summary";
 import { readQueue } from "@/server/runs/supervisor/run-queue";
-import { printable } from "./output";
+import { printable, printWarnings } from "./output";
 import { ProgressBar } from "./progress-bar";
 
 const QUEUE_POLL_MS = 1000;
@@ -28,10 +28,8 @@ export async function followRun(
 ): Promise<void> {
   const { name, total, frozen } = await getRun(store, runId);
   console.error(printable(`Run ${runId}: ${name}, ${total.toLocaleString("en")} trajectories`));
-  const warn = (warnings: string[]): void => {
-    for (const warning of warnings) console.error(printable(`Warning: ${warning}`));
-  };
-  warn(frozen.warnings);
+
+  printWarnings(frozen.warnings);
   const bar = new ProgressBar(process.stderr, total);
   const tellPlace = queueTeller(store, runId);
   let stopping = false;
@@ -54,5 +52,5 @@ export async function followRun(
   }
   if (stopping) await markPaused(store, runId, "Interrupted.");
   await supervisor.leave(runId);
-  warn((await findRun(store, runId))?.frozen.warnings.slice(frozen.warnings.length) ?? []);
+  printWarnings((await findRun(store, runId))?.frozen.warnings.slice(frozen.warnings.length) ?? []);
 }

@@ -10,8 +10,6 @@ import type { Store } from "@/server/store/store";
 import type { GateFlags } from "./gate-flags";
 import { EXIT_NOT_CLEAN, noticeText, printable } from "./output";
 import { writeWhole } from "./write-whole";
-import { dataSourcesOf, type RunConfig } from "@/core/run-config";
-import { noSuchScore } from "@/server/store/score-views";
 
 interface ReportFile {
   format: ReportFormat;
@@ -83,11 +81,4 @@ export function gateLines({ passed, score, checks, comparison }: GateResult): st
     ...(comparison?.notices ?? []).map((notice) => `  note  ${noticeText(notice)}`),
   ];
   return printable(lines.join("\n"));
-}
-
-/** Refuses a misspelt --score before the run is paid for. */
-export function requireScore(config: RunConfig, score: string | undefined): void {
-  const names = dataSourcesOf(config).flatMap(({ scores = {} }) => Object.keys(scores));
-  if (score !== undefined && !names.includes(score))
-    throw noSuchScore("--score: the config", score, [...new Set(names)]);
 }

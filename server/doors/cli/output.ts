@@ -82,3 +82,7 @@ export function anyNumber(text: string): number {
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+export function printWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) console.error(printable(`Warning: ${warning}`));
+}

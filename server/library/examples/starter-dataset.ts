@@ -21,11 +21,11 @@ async function add(store: Store): Promise<StoredDataset> {
   return dataset;
 }
 
+const storedId = async (store: Store): Promise<string | undefined> =>
+  z.optional(z.string()).parse(await readSetting(store, SETTING));
+
 async function findOrAdd(store: Store): Promise<StoredDataset> {
-  const id = z
-    .string()
-    .optional()
-    .parse(await readSetting(store, SETTING));
+  const id = await storedId(store);
   return (id === undefined ? undefined : await findDataset(store, id)) ?? add(store);
 }
 
@@ -39,9 +39,6 @@ export function requireStarterDataset(store: Store): Promise<StoredDataset> {
 
 /** The starter dataset, stored on the first call for a store. Once deleted, it stays deleted until an example runs. */
 export async function offerStarterDataset(store: Store): Promise<StoredDataset | undefined> {
-  const id = z
-    .string()
-    .optional()
-    .parse(await readSetting(store, SETTING));
+  const id = await storedId(store);
   return id === undefined ? requireStarterDataset(store) : findDataset(store, id);
 }

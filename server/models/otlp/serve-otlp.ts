@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { InputError, messageOf } from "@/core/errors";
 import type { Span } from "@/core/span";
+import { readBody } from "@/server/system/read-body";
 import { redact } from "@/server/system/redact";
 import { decodeOtlp, encodeOtlp, type OtlpMessage } from "./otlp-messages";
 import { readSpans } from "./read-spans";
@@ -24,7 +25,7 @@ class RefusedRequest extends InputError {
   }
 }
 
-async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+async function readUnzipped(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   const tooLarge = (): RefusedRequest =>
     new RefusedRequest(
       413,
@@ -33,15 +34,11 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buf
   const encoding = request.headers["content-encoding"]?.toLowerCase() ?? "identity";
   if (encoding !== "identity" && encoding !== "gzip")
     throw new RefusedRequest(415, `Content-Encoding must be gzip or absent, not ${encoding}.`);
-  if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > maxBytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  if (encoding === "identity") return Buffer.concat(chunks);
-  return promisify(gunzip)(Buffer.concat(chunks), { maxOutputLength: maxBytes }).catch((error: unknown) => {
+  const body = await readBody(request, (bytes) => {
+    if (bytes > maxBytes) throw tooLarge();
+  });
+  if (encoding === "identity") return body;
+  return promisify(gunzip)(body, { maxOutputLength: maxBytes }).catch((error: unknown) => {
     throw error instanceof RangeError ? tooLarge() : new InputError(`The body is not gzip: ${messageOf(error)}`);
   });
 }
@@ -70,7 +67,7 @@ export async function serveOtlp(
   try {
     if (type !== PROTOBUF && type !== JSON_TYPE)
       throw new RefusedRequest(415, `Content-Type must be ${PROTOBUF} or ${JSON_TYPE}.`);
-    const { spans, faults } = readSpans(decode(await readBody(request, maxBytes), isJson));
+    const { spans, faults } = readSpans(decode(await readUnzipped(request, maxBytes), isJson));
     const rejected = faults.concat(await keep(spans));
     const errorMessage = [...new Set(rejected)].slice(0, FAULTS_NAMED).join("\n");
     const partialSuccess = { rejectedSpans: String(rejected.length), errorMessage };

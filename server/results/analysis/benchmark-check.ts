@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { BenchmarkCheck, CheckFinding, Duplicates } from "@/core/benchmark-check";
 import { asText, stableJson } from "@/core/json";
 import { attachmentsIn, textOf } from "@/core/messages";
+import { isLive } from "@/core/outcomes";
 import type { RunRecord, TrajectoryRecord } from "@/core/run-record";
 import { inputOf, LETTERED_OPTIONS, type Task } from "@/core/task";
 import { inputHashOf } from "@/server/datasets/task-identity";
@@ -80,7 +81,7 @@ async function findingsOf(store: Store, oracle: RunRecord, nop: RunRecord): Prom
 export async function readCheck(store: Store, checkId: string): Promise<BenchmarkCheck> {
   const { oracle, nop } = await checkRuns(store, checkId);
   const runs = [oracle, nop];
-  const isRunning = runs.some(({ status }) => status === "queued" || status === "running");
+  const isRunning = runs.some(isLive);
   const stopped = isRunning ? undefined : runs.find(({ status }) => status !== "finished");
   const counts = await Promise.all(runs.map(({ id }) => countTrajectories(store, id)));
   const found = isRunning

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { inPages } from "@/core/lists";
+import { isLive } from "@/core/outcomes";
 import { isOpenKind, type RunRecord } from "@/core/run-record";
 import { HUGE_FROM_ROWS } from "@/core/summary";
 import { readDigests } from "@/server/store/run-digests";
@@ -7,7 +8,7 @@ import type { Store } from "@/server/store/store";
 import { readOrdinalsEnd, readStatuses, readTrajectoryRows } from "@/server/store/trajectory-columns";
 import { giveWay } from "@/server/system/give-way";
 import { packColumns, unpackColumns } from "./packed-columns";
-import { isLargeAtRest, isLive, isOfThisFormat, keepDigest, stampOf } from "./run-stamp";
+import { isLargeAtRest, isOfThisFormat, keepDigest, stampOf } from "./run-stamp";
 import { emptyTable, growTable, putRow, type RunTable, STATUS } from "./run-table";
 import { readScoreColumns, tableByScore } from "./score-table";
 

@@ -1,3 +1,4 @@
+import { isLive } from "@/core/outcomes";
 import { isOpenKind, type RunRecord } from "@/core/run-record";
 import { type Digest, type DigestKind, readDigests, saveDigest } from "@/server/store/run-digests";
 import type { Store } from "@/server/store/store";
@@ -17,10 +18,6 @@ export function stampOfTasks(run: RunRecord): string {
 
 export function isOfThisFormat({ stamp }: Digest): boolean {
   return stamp.startsWith(`${DIGEST_FORMAT}:`);
-}
-
-export function isLive(run: RunRecord): boolean {
-  return run.status === "running" || run.status === "queued";
 }
 
 /** A smaller run is worked out as quickly from its rows as it is read from a digest. */

@@ -1,3 +1,4 @@
+import { isLive } from "@/core/outcomes";
 import { HUGE_FROM_ROWS, type RunHead, type RunSummary, type ScoredFigures, type ScoreSummary } from "@/core/summary";
 import { priceSourceOf, type RunRecord, stoppedEarly } from "@/core/run-record";
 import { type Digest, readDigests } from "@/server/store/run-digests";
@@ -14,7 +15,7 @@ import { storeCategories } from "./metadata-column";
 import { ordinalsWhere } from "./ordinals";
 import { runDetails } from "./run-details";
 import { giveWay } from "@/server/system/give-way";
-import { isLargeAtRest, isLive, keepDigest, stampOf } from "./run-stamp";
+import { isLargeAtRest, keepDigest, stampOf } from "./run-stamp";
 import type { RunTable } from "./run-table";
 import { scoreGroup, scoreRange } from "./task-scores";
 import { tableByScore } from "./score-table";

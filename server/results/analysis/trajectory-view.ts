@@ -1,5 +1,5 @@
 import { type WholeTrajectory, toLine } from "@/core/trajectory-line";
-import type { Reward, StopReason, TrajectoryStatus } from "@/core/outcomes";
+import { isLive, type Reward, type StopReason, type TrajectoryStatus } from "@/core/outcomes";
 import type { Task } from "@/core/task";
 import type { TrajectoryEvent } from "@/core/events";
 import { type RunKind, type RunRecord, trajectoryId } from "@/core/run-record";
@@ -9,7 +9,6 @@ import { getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
 import { type ReadOptions, readTrajectory } from "@/server/store/trajectory-records";
 import { type SourceDetails, sourceDetails } from "./run-details";
-import { isLive } from "./run-stamp";
 import { withWholePrompts } from "@/core/token-records";
 import type { Scores } from "@/core/scores";
 

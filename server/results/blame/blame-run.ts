@@ -9,8 +9,9 @@ import {
 import { ConflictError, InputError, NotFoundError } from "@/core/errors";
 import { isOpenJob, type Job, type JobSpend } from "@/core/job";
 import { countsOf } from "@/core/lists";
+import { isLive } from "@/core/outcomes";
 import { isService } from "@/core/run-config";
-import { parseTrajectoryId } from "@/core/run-record";
+import { parseTrajectoryId, requirePlace } from "@/core/run-record";
 import { describeJob, startJob } from "@/server/runs/control/control-job";
 import type { Services } from "@/server/runs/control/services";
 import { getJob, type JobRecord, readJobEntries, readJobEntry, readJobs } from "@/server/store/jobs";
@@ -61,7 +62,7 @@ async function planBlame(
   const picked = trajectory_id === undefined ? undefined : parseTrajectoryId(trajectory_id);
   if (trajectory_id !== undefined && (picked?.runId !== runId || !incorrect.includes(picked.ordinal)))
     throw new InputError(`"${trajectory_id}" is not an incorrect trajectory of the run ${runId} that can run again.`);
-  if (!picked && (run.status === "running" || run.status === "queued"))
+  if (!picked && isLive(run))
     throw new ConflictError("The run is still going, so its failures so far are no fair sample. Wait, or pause it.");
   const ordinals = picked ? [picked.ordinal] : inSeededOrder(incorrect, runId, String).slice(0, limit);
   const input = { ordinals, tries, incorrect: incorrect.length };
@@ -128,8 +129,7 @@ export async function trajectoryBlame(
   store: Store,
   id: string,
 ): Promise<{ blame: TrajectoryBlame | null; can_examine: boolean; has_open_job: boolean }> {
-  const place = parseTrajectoryId(id);
-  if (!place) throw new NotFoundError(`No trajectory has the id "${id}".`);
+  const place = requirePlace(id);
   const jobs = await readJobs(store, { runId: place.runId, kind: KIND });
   const facts = {
     can_examine: blameRefusal(await getRun(store, place.runId)) === undefined,

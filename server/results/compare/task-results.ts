@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { stableJson } from "@/core/json";
 import { rewardsIn, type RewardVersions, versionOf } from "@/core/reward-versions";
 import type { RunRecord } from "@/core/run-record";
@@ -85,7 +85,7 @@ function labelKey(json: string): string | null {
 async function readResults(store: Store, run: RunRecord, table: RunTable): Promise<Omit<TaskResults, "name">> {
   const tasks: TaskResult[] = [];
   for (let first = 0; first < run.tasks; first += TASKS_PER_READ) {
-    if (first > 0) await yieldToOthers();
+    if (first > 0) await nextTurn();
     for (const [taskIndex, source, identity, label] of await readTaskKeys(store, run.id, first, first + TASKS_PER_READ))
       tasks[taskIndex] = { taskIndex, source, identity, label: labelKey(label), scored: 0, sum: 0, missing: 0 };
   }

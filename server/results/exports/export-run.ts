@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { inPages } from "@/core/lists";
 import { asViewed, type RunRecord, type TrajectoryRecord } from "@/core/run-record";
 import { readReviews } from "@/server/store/reviews";
@@ -61,7 +61,7 @@ async function* groups(
       }
       group.push(trajectory);
     }
-    await breathe();
+    await nextTurn();
   }
   if (group.length > 0) yield group;
 }

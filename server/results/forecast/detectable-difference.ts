@@ -1,8 +1,8 @@
 import jStat from "jstat";
 import { Z_95 } from "../statistics/estimate-mean";
+import { ALPHA } from "../statistics/paired-difference";
 
 const POWER = 0.8;
-const ALPHA = 0.05;
 // Beyond this many tasks the normal approximation's power is within a point of the exact one.
 const MOST_EXACT_TASKS = 300;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "@/core/errors";
-import type { TrajectoryStatus } from "@/core/outcomes";
+import { isLive, type TrajectoryStatus } from "@/core/outcomes";
 import { strictObject } from "@/core/parse-input";
 import { runConfigSchema } from "@/core/run-config";
 import { tally } from "@/core/tally";
@@ -98,7 +98,7 @@ async function readTrial(
       price_source: priceSourceOf(frozen),
       rows,
     },
-    running: status === "queued" || status === "running",
+    running: isLive({ status }),
     // The rows that ended before a trial was stopped are its quickest, and would make the forecast too low.
     samples: status === "cancelled" ? [] : samplesOf(records, frozen, await readPrices(store)),
   };

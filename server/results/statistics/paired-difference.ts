@@ -1,5 +1,6 @@
 import type { PairedDifference } from "@/core/comparison";
 import jStat from "jstat";
+import { isSameScore } from "@/core/scores";
 import { criticalT } from "./estimate-mean";
 import type { Interval } from "@/core/summary";
 import { mcNemarP, tangoInterval } from "./mcnemar";
@@ -10,8 +11,6 @@ export const ALPHA = 0.05;
 export const LEAST_P = 1e-300;
 /** With fewer tasks that differ, even a change in one direction on all of them has p above ALPHA. */
 export const LEAST_FLIPS = Math.ceil(1 - Math.log2(ALPHA));
-
-const ROUNDING = 1e-12;
 
 export type PairedTest = NonNullable<PairedDifference["test"]>;
 export type Verdict = PairedDifference["verdict"];
@@ -35,7 +34,7 @@ interface Inference {
 
 /** B minus A, where two means that differ only by the order of their sums are equal. */
 export function differenceOf(a: number, b: number): number {
-  return Math.abs(b - a) <= ROUNDING * Math.max(Math.abs(a), Math.abs(b)) ? 0 : b - a;
+  return isSameScore(a, b) ? 0 : b - a;
 }
 
 /** Every task moved by the same amount, so t has no spread to go by. The interval allows for tasks not yet seen. */

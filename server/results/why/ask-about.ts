@@ -8,6 +8,7 @@ import type { ModelChoice, ModelClient } from "@/core/model";
 import type { RunRecord, TrajectoryRecord } from "@/core/run-record";
 import { bothEnds, transcriptOf } from "@/core/transcript";
 import type { Services } from "@/server/runs/control/services";
+import { allOf } from "@/server/runs/jobs/all-of";
 import type { JobContext } from "@/server/runs/jobs/job-context";
 import type { Store } from "@/server/store/store";
 import { readTrajectories } from "@/server/store/trajectory-records";
@@ -106,7 +107,7 @@ export async function eachPage(
 ): Promise<void> {
   for (const some of inPages(ordinals, PAGE)) {
     const records = await readTrajectories(store, runId, some, { blobs: "references" });
-    for (const each of await Promise.allSettled(work(records))) if (each.status === "rejected") throw each.reason;
+    await allOf(work(records));
   }
 }
 

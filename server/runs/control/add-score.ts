@@ -9,7 +9,7 @@ import { getRun, updateRun } from "@/server/store/runs";
 import { declaredScores, requireOwnReward, scoreNames, scoringJobs, viewRun } from "@/server/store/score-views";
 import { deleteScore } from "@/server/store/scores";
 import type { Store } from "@/server/store/store";
-import type { RunStatus } from "@/core/outcomes";
+import { isLive, type RunStatus } from "@/core/outcomes";
 import type { RunRecord } from "@/core/run-record";
 import type { RescoreAsked, RescoreRequest } from "../launch/prepare-rescore";
 import { resumeRun } from "./control-run";
@@ -31,7 +31,7 @@ export interface ScoringProgress {
   total: number;
 }
 
-const isOpen = ({ status }: RunRecord): boolean => status === "queued" || status === "running" || status === "paused";
+const isOpen = ({ status }: RunRecord): boolean => isLive({ status }) || status === "paused";
 
 /** What decides a job's verdicts. A sealed key is encrypted anew each time, and decides none. */
 function recipeOf({ frozen: { rescore, code, reward_versions } }: RunRecord): string {

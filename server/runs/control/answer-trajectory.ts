@@ -1,22 +1,15 @@
 import type { z } from "zod";
-import { NotFoundError } from "@/core/errors";
 import type { AnswerRequest, WaitingList, waitingQuerySchema } from "@/core/human";
-import { parseTrajectoryId, type TrajectoryPlace } from "@/core/run-record";
+import { requirePlace } from "@/core/run-record";
 import { getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
 import { readWaiting, storeAnswer, wakeRivals } from "@/server/store/waits";
 import type { Services } from "./services";
 
-function placeOf(id: string): TrajectoryPlace {
-  const place = parseTrajectoryId(id);
-  if (!place) throw new NotFoundError(`No trajectory has the id "${id}".`);
-  return place;
-}
-
 export async function listWaiting(store: Store, query: z.output<typeof waitingQuerySchema>): Promise<WaitingList> {
   const { run_id: runId, trajectory_id: id, offset, limit } = query;
   if (runId !== undefined) await getRun(store, runId);
-  return readWaiting(store, { runId, ...(id !== undefined && placeOf(id)), offset, limit });
+  return readWaiting(store, { runId, ...(id !== undefined && requirePlace(id)), offset, limit });
 }
 
 /** Lets a waiting trajectory go on. `resumed` says that its run had stopped to wait, and is now going again. */
@@ -25,7 +18,7 @@ export async function answerTrajectory(
   id: string,
   answer: AnswerRequest,
 ): Promise<{ id: string; run_id: string; resumed: boolean; also_resumed: string[] }> {
-  const place = placeOf(id);
+  const place = requirePlace(id);
   // Noted with the answer itself, or a repeat after a crash would be refused, or land on the next question.
   const earlier = made?.earlier("resumed");
   const resumed =

@@ -2,6 +2,7 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { ConflictError, InputError } from "@/core/errors";
+import { isLive } from "@/core/outcomes";
 import { strictObject } from "@/core/parse-input";
 import { total } from "@/core/summary";
 import { hashFile, pluginFiles } from "../plugins/plugin-files";
@@ -121,7 +122,7 @@ async function forgetHistories(home: string, runId: string): Promise<void> {
 async function requireNoRescore(store: Services["store"], runId: string): Promise<void> {
   for (const { id, kind, name, status } of await listRuns(store, { kinds: ["rescore", "fork"], parentId: runId })) {
     if (kind === "fork") await requireNoRescore(store, id);
-    else if (status === "queued" || status === "running" || status === "paused")
+    else if (isLive({ status }) || status === "paused")
       throw new ConflictError(`"${name}" is still scoring this run. Let it finish, or cancel it, first.`);
   }
 }

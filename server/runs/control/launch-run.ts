@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { InputError } from "@/core/errors";
+import { InputError, throwAt } from "@/core/errors";
 import type { Origin } from "@/core/origin";
 import { newId } from "@/server/system/ids";
 import type { Services } from "./services";
 import { deleteRun } from "@/server/store/delete-run";
 import { getRun, listRuns } from "@/server/store/runs";
-import { noSuchScore, requireOwnReward } from "@/server/store/score-views";
+import { requireOwnReward, requireScore } from "@/server/store/score-views";
 import type { DraftRequest } from "../launch/draft-run";
 import type { ForkRequest } from "../launch/prepare-fork";
 import type { RescoreAsked } from "../launch/prepare-rescore";
@@ -33,22 +33,18 @@ async function start(
   return { run_id: runId };
 }
 
-/** Checks a config, stores the run and starts it. Bad input throws an InputError, and starts nothing. */
-export async function launchRun(services: Services, origin: Origin, config: RunConfig): Promise<{ run_id: string }> {
-  return start(services, (draft) => services.hosts.call(origin, "prepareRun", { ...draft, config, kind: "run" }));
+/** Checks a config, stores the run and starts it. Bad input starts nothing. A `training` run takes its rows later. */
+export async function launchRun(
+  services: Services,
+  origin: Origin,
+  config: RunConfig,
+  kind: "run" | "training" = "run",
+): Promise<{ run_id: string }> {
+  return start(services, (draft) => services.hosts.call(origin, "prepareRun", { ...draft, config, kind }));
 }
 
 export async function dropOldTrials(store: Services["store"]): Promise<void> {
   for (const old of await listRuns(store, { kinds: ["trial"], offset: TRIALS_KEPT })) await deleteRun(store, old.id);
-}
-
-/** Starts a run that has no rows, and takes them from a trainer until it is closed. */
-export async function launchOpenRun(
-  services: Services,
-  origin: Origin,
-  config: RunConfig,
-): Promise<{ run_id: string }> {
-  return start(services, (draft) => services.hosts.call(origin, "prepareRun", { ...draft, config, kind: "training" }));
 }
 
 /** Runs the first rows of each data source once, outside the list of runs. Only the newest trials are kept. */
@@ -72,10 +68,7 @@ export async function launchTrial(
 
 /** The order is seeded by the first dataset's `seed`. */
 export function stopPlanFor(configs: readonly RunConfig[], score: string | undefined): StopPlan {
-  for (const config of configs) {
-    const names = dataSourcesOf(config).flatMap(({ scores = {} }) => Object.keys(scores));
-    if (score !== undefined && !names.includes(score)) throw noSuchScore("The config", score, [...new Set(names)]);
-  }
+  for (const config of configs) requireScore(config, score, "The config");
   return { seed: configs.flatMap(dataSourcesOf)[0]?.dataset.seed ?? 0, score };
 }
 
@@ -126,9 +119,7 @@ export async function launchSweep(
     }
   } catch (error) {
     for (const runId of runIds) await deleteRun(store, runId);
-    throw error instanceof InputError
-      ? new InputError(`Run ${runIds.length + 1} of the sweep: ${error.message}`)
-      : error;
+    throwAt(`Run ${runIds.length + 1} of the sweep`)(error);
   }
   if (stopEarly && new Set(await Promise.all(runIds.map((id) => tasksOf(store, id)))).size > 1) {
     for (const runId of runIds) await deleteRun(store, runId);

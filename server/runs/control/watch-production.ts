@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "@/core/errors";
 import {
   changeRule,
@@ -9,6 +8,7 @@ import {
   type StoredRule,
 } from "@/server/store/score-rules";
 import { log } from "@/server/system/log";
+import { repeat } from "@/server/system/repeat";
 import { assembleTraces, expireTraces } from "../production/incoming-traces";
 import type { Services } from "./services";
 
@@ -40,12 +40,7 @@ export function watchProduction(services: Services): () => Promise<void> {
   const { signal } = stop;
   const warn = (error: unknown): void =>
     void (signal.aborted || log.warn({ cause: messageOf(error) }, "work on live traffic will be tried again"));
-  async function repeat(everyMs: number, work: () => Promise<void>): Promise<void> {
-    while (!signal.aborted) {
-      await work().catch(warn);
-      await sleep(everyMs, undefined, { signal }).catch(() => undefined);
-    }
-  }
+
   // A slow judge holds up only its own rule.
   const turns = new Map<string, Promise<unknown>>();
   async function startTurns(): Promise<void> {
@@ -60,9 +55,9 @@ export function watchProduction(services: Services): () => Promise<void> {
     }
   }
   const loops = [
-    repeat(EVERY_MS.traces, () => assembleTraces(store, undefined, signal)),
-    repeat(EVERY_MS.rules, startTurns),
-    repeat(EVERY_MS.expiry, () => expireTraces(store, Date.now(), signal)),
+    repeat(EVERY_MS.traces, signal, () => assembleTraces(store, undefined, signal).catch(warn)),
+    repeat(EVERY_MS.rules, signal, () => startTurns().catch(warn)),
+    repeat(EVERY_MS.expiry, signal, () => expireTraces(store, Date.now(), signal).catch(warn)),
   ];
   return async () => {
     stop.abort();

@@ -9,7 +9,7 @@ import { readLimits } from "@/server/store/limits";
 import type { ExecutionUpdate } from "../try-it/execution-update";
 import type { GraphOutcome, GraphTask } from "../try-it/run-graph";
 
-export const libraryMethods = {
+export const graphMethods = {
   async checkGraph({ config }: { config: unknown }, { store }: HostContext): Promise<GraphReport> {
     const { report, given } = inspectGraph(config, await readLimits(store));
     return { ...report, warnings: [...report.warnings, ...(await secretWarnings(store, given))] };

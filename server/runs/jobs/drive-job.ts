@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf, PauseError } from "@/core/errors";
 import { registerBuiltInProviders } from "@/server/models/providers/register";
 import { changeJob, findJob, listActiveJobs } from "@/server/store/jobs";
@@ -6,6 +5,7 @@ import { findRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
 import { isDiskFull, isStoreFault, withStoreRetries } from "@/server/store/store-faults";
 import { redact, redactJson } from "@/server/system/redact";
+import { repeat } from "@/server/system/repeat";
 import { loadPlugins } from "../plugins/load-plugins";
 import { pluginFiles } from "../plugins/plugin-files";
 import { lookForAbandonedAgents } from "../rollout/never-settles";
@@ -36,7 +36,7 @@ async function loadCode({ store, job, run, environments }: JobSetup): Promise<vo
 
 /** Stores progress, and stops the work once the job is paused, cancelled, deleted or another's. */
 async function watch({ store, job, holder, stop }: JobSetup, context: JobContext): Promise<void> {
-  while (!stop.signal.aborted) {
+  await repeat(WATCH_MS, stop.signal, async () => {
     try {
       await context.flush();
       const now = (await withStoreRetries(() => listActiveJobs(store))).find(({ id }) => id === job.id);
@@ -45,8 +45,7 @@ async function watch({ store, job, holder, stop }: JobSetup, context: JobContext
       // Nothing may be spent that the store cannot be told of.
       stop.abort(new PauseError(storeTrouble(error)));
     }
-    await sleep(WATCH_MS, undefined, { signal: stop.signal }).catch(() => undefined);
-  }
+  });
 }
 
 /** Works on a job that `holder` holds, until it ends or is stopped, and stores how it ended. */

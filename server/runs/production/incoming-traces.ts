@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { messagesOf } from "@/core/conversation";
 import { messageOf } from "@/core/errors";
 import { groupedBy } from "@/core/lists";
@@ -124,7 +124,7 @@ export async function assembleTraces(store: Store, now?: number, signal?: AbortS
         caughtUp();
       } else if (!catchingUp.has(store)) catchingUp.set(store, new Promise((resolve) => (caughtUp = resolve)));
       await assemble(store, traceIds);
-      await yieldToOthers();
+      await nextTurn();
     }
   } finally {
     catchingUp.delete(store);
@@ -136,5 +136,5 @@ export async function assembleTraces(store: Store, now?: number, signal?: AbortS
 export async function expireTraces(store: Store, now = Date.now(), signal?: AbortSignal): Promise<void> {
   const { trace_days: days } = await readLimits(store);
   while (days > 0 && !signal?.aborted && (await traces.deleteTracesBefore(store, now - days * DAY_MS)) > 0)
-    await yieldToOthers();
+    await nextTurn();
 }

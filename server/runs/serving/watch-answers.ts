@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/core/errors";
 import type { TrajectoryPlace } from "@/core/run-record";
 import { updateConversation } from "@/server/store/served-conversations";
 import { readTrajectories } from "@/server/store/trajectory-records";
 import { answerAllOverdue, claimServed, readWait } from "@/server/store/waits";
+import { repeat } from "@/server/system/repeat";
 import type { Services } from "../control/services";
 import { resultOf, type ServedSetup } from "./keep-conversation";
 import { log } from "@/server/system/log";
@@ -51,16 +51,10 @@ export function watchAnswers(services: Services): () => Promise<void> {
       void going.then(() => conversations.delete(going));
     }
   }
-  async function watch(): Promise<void> {
-    while (!signal.aborted) {
-      await look().catch(warn);
-      await sleep(EVERY_MS, undefined, { signal }).catch(() => undefined);
-    }
-    await Promise.all(conversations);
-  }
-  const watching = watch();
-  return () => {
+  const watching = repeat(EVERY_MS, signal, () => look().catch(warn));
+  return async () => {
     stop.abort();
-    return watching;
+    await watching;
+    await Promise.all(conversations);
   };
 }

@@ -1,18 +1,10 @@
-import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
+import { processStatus } from "@/agents/sandbox/base/owner";
 import type { WorkerRecord } from "../../store/workers";
 
 /** A worker on another machine is taken for dead after this long without a heartbeat. */
 export const HEARTBEAT_TIMEOUT_MS = Math.max(1, Number(process.env.ROLLGRAPH_LEASE_S) || 30) * 1000;
 export const HEARTBEAT_MS = Math.min(2000, HEARTBEAT_TIMEOUT_MS / 5);
-
-function isZombie(pid: number): boolean {
-  try {
-    return /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
 
 function isRunning(pid: number): boolean {
   try {
@@ -20,7 +12,7 @@ function isRunning(pid: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
-  return !isZombie(pid);
+  return processStatus(pid).state !== "Z";
 }
 
 /** Whether a supervisor is gone. On this machine its process id tells at once; elsewhere only its heartbeat does. */

@@ -1,6 +1,6 @@
 import { type BenchmarkCheck, duplicateRows, FINDING_TITLES } from "@/core/benchmark-check";
 import { counted } from "@/core/counted";
-import { InputError } from "@/core/errors";
+import { throwAt } from "@/core/errors";
 import { modelFreeConfigSchema } from "@/core/run-config";
 import { readCheck } from "@/server/results/analysis/benchmark-check";
 import { readConfigFile } from "@/server/runs/config/read-config-file";
@@ -46,9 +46,7 @@ export async function check(file: string, flags: CheckFlags): Promise<void> {
   const request = { config, reference_key: flags.referenceKey, with_judge: flags.withJudge };
   const result = await withServices(async (services) => {
     await services.supervisor.start({ role: "cli", works: true });
-    const checkId = await launchCheck(services, localOrigin(file), request).catch((error: unknown) => {
-      throw error instanceof InputError ? new InputError(`${file}: ${error.message}`) : error;
-    });
+    const checkId = await launchCheck(services, localOrigin(file), request).catch(throwAt(file));
     const interrupted = untilInterrupted();
     await services.hosts.close();
     for (const { id } of Object.values(await checkRuns(services.store, checkId)))

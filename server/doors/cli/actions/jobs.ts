@@ -5,7 +5,7 @@ import { cancelJob, listJobs, pauseJob, resumeJob, showJob } from "@/server/runs
 import { getJob } from "@/server/store/jobs";
 import { untilInterrupted } from "@/server/system/until-interrupted";
 import type { Services } from "../../host/services";
-import { EXIT_NOT_CLEAN, type JsonOption, printable, printJson, printTable } from "../output";
+import { EXIT_NOT_CLEAN, type JsonOption, printable, printJson, printTable, printWarnings } from "../output";
 import { ProgressBar } from "../progress-bar";
 import { withServices } from "../with-services";
 
@@ -59,7 +59,7 @@ export async function followJob(services: Services, start: () => Promise<Job>): 
   if (job.status === "running" && (await getJob(store, id)).owner === supervisor.id) await pauseJob(services, id);
   await supervisor.jobs.leave(id);
   job = await showJob(store, id);
-  for (const warning of job.warnings) console.error(printable(`Warning: ${warning}`));
+  printWarnings(job.warnings);
   if (job.status === "finished") return job;
   process.exitCode = EXIT_NOT_CLEAN;
   console.error(printable(`The job ${job.status === "failed" ? "has" : "is"} ${job.status}. ${job.message ?? ""}`));

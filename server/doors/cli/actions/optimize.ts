@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { InputError } from "@/core/errors";
+import { InputError, throwAt } from "@/core/errors";
 import {
   costFront,
   type Optimization,
@@ -16,7 +16,7 @@ import { readConfigFile } from "@/server/runs/config/read-config-file";
 import { resumeJob, showJob } from "@/server/runs/control/control-job";
 import { localOrigin } from "@/server/system/permissions";
 import type { Services } from "../../host/services";
-import { type JsonOption, printable, printJson, printResult, printTable } from "../output";
+import { type JsonOption, printable, printJson, printResult, printTable, printWarnings } from "../output";
 import { withServices } from "../with-services";
 import { type BudgetFlags, budgetIn, followJob, type ResumeFlags, spendText } from "./jobs";
 
@@ -63,10 +63,6 @@ function printOptimization(found: Optimization, { json }: JsonOption): void {
     console.log(saved ? `Saved as ${saved.label}.` : `To keep it: rollgraph optimization save ${id}`);
 }
 
-function printWarnings(warnings: readonly string[]): void {
-  for (const warning of warnings) console.error(printable(`Warning: ${warning}`));
-}
-
 function announce({ search_tasks, held_out_tasks, warnings }: OptimizationPlan): void {
   console.error(`${search_tasks} tasks to search on, and ${held_out_tasks} held out.`);
   printWarnings(warnings);
@@ -82,10 +78,7 @@ function subjectOf(
   const overrides = [...set, ...(node === undefined ? [] : [`optimize.node=${JSON.stringify(node)}`])];
   if (file !== undefined && run === undefined) {
     const config = readConfigFile(file, overrides, optimizeConfigSchema);
-    return (services, use) =>
-      withFrozenConfig(services, localOrigin(file), config, use).catch((error: unknown) => {
-        throw error instanceof InputError ? new InputError(`${file}: ${error.message}`) : error;
-      });
+    return (services, use) => withFrozenConfig(services, localOrigin(file), config, use).catch(throwAt(file));
   }
   if (file !== undefined || run === undefined) throw new InputError("Give either a config or --run.");
   const given = { optimize: {} };

@@ -1,5 +1,5 @@
 import { readConfig } from "@/core/config-text";
-import { InputError, NotFoundError } from "@/core/errors";
+import { InputError, NotFoundError, throwAt } from "@/core/errors";
 import { parseInput } from "@/core/parse-input";
 import { sandboxConfigSchema } from "@/core/sandbox-config";
 import { type Origin } from "@/core/origin";
@@ -12,20 +12,20 @@ import { launchFork, launchRescore, launchRun } from "@/server/runs/control/laun
 import { readConfigFile } from "@/server/runs/config/read-config-file";
 import { rewardBlockSchema } from "@/core/run-config";
 import type { RunFilter } from "@/core/run-notes";
-import { parseTrajectoryId } from "@/core/run-record";
+import { requirePlace } from "@/core/run-record";
 import { recover } from "@/server/runs/supervisor/recover";
 import type { Services } from "../../host/services";
 import { getRun } from "@/server/store/runs";
 import { followRun } from "../follow-run";
 import type { GateFlags } from "../gate-flags";
-import { planGate, requireScore, writeReportFiles } from "../gated-run";
+import { planGate, writeReportFiles } from "../gated-run";
 import { EXIT_NOT_CLEAN, type JsonOption, printable, printJson } from "../output";
 import { isClean, printRuns, printSummary } from "../print-summary";
 import { untilInterrupted } from "@/server/system/until-interrupted";
 import { withServices } from "../with-services";
 import { addScore, removeScore } from "@/server/runs/control/add-score";
 import { scoreNameSchema } from "@/core/scores";
-import { viewRun } from "@/server/store/score-views";
+import { requireScore, viewRun } from "@/server/store/score-views";
 import type { Gate } from "@/server/results/gate/judge-run";
 import { launchAgainst } from "@/server/results/gate/launch-against";
 
@@ -104,9 +104,7 @@ export async function run(file: string, options: RunOptions): Promise<void> {
       options.stopEarly && gate?.baseline
         ? launchAgainst(services, localOrigin(file), config, gate.baseline, gate.minReward)
         : launchRun(services, localOrigin(file), config);
-    return launched.catch((error: unknown) => {
-      throw error instanceof InputError ? new InputError(`${file}: ${error.message}`) : error;
-    });
+    return launched.catch(throwAt(file));
   });
 }
 
@@ -150,8 +148,7 @@ export function rescore(runId: string, flags: RescoreFlags): Promise<void> {
 }
 
 export function fork(id: string, { at, content, count, ...options }: ForkFlags): Promise<void> {
-  const place = parseTrajectoryId(id);
-  if (!place) throw new NotFoundError(`No trajectory has the id "${id}".`);
+  const place = requirePlace(id);
   if (count < 1) throw new InputError("--count must be at least 1.");
   if (content !== undefined && at === undefined) throw new InputError("--content needs --at, the step of the message.");
   const edit = content === undefined || at === undefined ? undefined : { kind: "message" as const, seq: at, content };

@@ -1,3 +1,4 @@
+import { requireScore } from "@/server/store/score-views";
 import { localOrigin } from "@/server/system/permissions";
 import { sweepResults } from "@/server/results/compare/leaderboard";
 import { listRunSummaries, summarizeRun } from "@/server/results/analysis/summary";
@@ -15,7 +16,6 @@ import { isClean, printRuns, printTroubles } from "../print-summary";
 import { type SweepAxes, sweepConfigs } from "../sweep-configs";
 import { untilInterrupted } from "@/server/system/until-interrupted";
 import { withServices } from "../with-services";
-import { requireScore } from "../gated-run";
 import { earlyStopNote } from "@/core/summary";
 
 interface SweepFlags extends SweepAxes, JsonOption {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { readJsonConfig } from "@/core/config-text";
-import { InputError } from "@/core/errors";
+import { throwAt } from "@/core/errors";
 import { parseInput } from "@/core/parse-input";
 import type { Estimate } from "@/core/summary";
 import { groupsRequestSchema, launchRequestSchema, type StepGroups, stepSchema } from "@/core/training";
@@ -10,7 +10,7 @@ import { stepGroups, trainingCurve } from "@/server/results/training/training-cu
 import { readConfigFile } from "@/server/runs/config/read-config-file";
 import { cancelRun } from "@/server/runs/control/control-run";
 import * as control from "@/server/runs/control/control-training";
-import { launchOpenRun } from "@/server/runs/control/launch-run";
+import { launchRun } from "@/server/runs/control/launch-run";
 import type { Batch } from "@/server/store/batches";
 import { getTrainingRun } from "@/server/store/training-runs";
 import { localOrigin } from "@/server/system/permissions";
@@ -44,9 +44,7 @@ async function answerLines(services: Services, runId: string, stop: AbortControl
       const name = `standard input, line ${++number}`;
       if (line.trim() === "") continue;
       const request = parseInput(groupsRequestSchema, readJsonConfig(line, { name }), name);
-      const batch = await control.requestGroups(services, runId, request).catch((error: unknown) => {
-        throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
-      });
+      const batch = await control.requestGroups(services, runId, request).catch(throwAt(name));
       const printing: Promise<unknown> = printGroups(services, batch, signal)
         .catch((error: unknown) => stop.abort(error))
         .finally(() => inFlight.delete(printing));
@@ -66,7 +64,7 @@ export function open(file: string, { set = [] }: OpenFlags): Promise<void> {
   return withServices(async (opened) => {
     const services = { ...opened, caller: { ...opened.caller, origin } };
     await services.supervisor.start({ role: "cli", works: true });
-    const { run_id } = await launchOpenRun(services, origin, config);
+    const { run_id } = await launchRun(services, origin, config, "training");
     console.error(`Run ${run_id} is open.`);
     const stop = new AbortController();
     void untilInterrupted().then(() => stop.abort(new Error(`Interrupted. The run ${run_id} is cancelled.`)));

@@ -3,6 +3,7 @@ import { InputError, messageOf } from "@/core/errors";
 import type { LoadProgress } from "@/server/datasets/add-dataset";
 import { spool, tooManyBytes } from "@/server/datasets/formats/file-bytes";
 import { readLimits } from "@/server/store/limits";
+import { bodyChunks } from "@/server/system/read-body";
 import { redact } from "@/server/system/redact";
 import { whileConnected } from "@/server/system/while-connected";
 import { type HttpCall, onceFor } from "./route";
@@ -33,11 +34,11 @@ export async function receiveUpload(
   const limits = await readLimits(services.store);
   const left = whileConnected(response);
   const content = createHash("sha256");
+  const check = (bytes: number): void => {
+    if (bytes > limits.dataset_bytes) throw tooManyBytes({ name, limits });
+  };
   async function* body(): AsyncGenerator<Buffer> {
-    let size = 0;
-    if (Number(request.headers["content-length"]) > limits.dataset_bytes) throw tooManyBytes({ name, limits });
-    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > limits.dataset_bytes) throw tooManyBytes({ name, limits });
+    for await (const chunk of bodyChunks(request, check)) {
       content.update(chunk);
       yield chunk;
     }

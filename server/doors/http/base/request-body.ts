@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { readJsonConfig } from "@/core/config-text";
 import { InputError, messageOf } from "@/core/errors";
 import { type Limits, pastLimit } from "@/server/store/limits";
+import { readBody } from "@/server/system/read-body";
 
 function parseJson(bytes: Buffer, limits: Limits): unknown {
   try {
@@ -15,14 +16,8 @@ function parseJson(bytes: Buffer, limits: Limits): unknown {
 
 /** The request's JSON, still to be parsed by a schema. */
 export async function readJsonBody(request: IncomingMessage, limits: Limits): Promise<unknown> {
-  const tooLarge = (): InputError => pastLimit("The request has more bytes", "request_bytes", limits);
-  if (Number(request.headers["content-length"]) > limits.request_bytes) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > limits.request_bytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return parseJson(Buffer.concat(chunks), limits);
+  const body = await readBody(request, (bytes) => {
+    if (bytes > limits.request_bytes) throw pastLimit("The request has more bytes", "request_bytes", limits);
+  });
+  return parseJson(body, limits);
 }

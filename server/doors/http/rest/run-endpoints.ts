@@ -7,13 +7,7 @@ import { cancelSweep, pauseSweep, resumeSweep } from "@/server/runs/control/cont
 import type { Store } from "@/server/store/store";
 import { launchAgainst } from "@/server/results/gate/launch-against";
 import { loadRunBaseline } from "@/server/results/gate/load-baseline";
-import {
-  launchOpenRun,
-  launchRescore,
-  launchRun,
-  launchSweep,
-  sweepRequestSchema,
-} from "@/server/runs/control/launch-run";
+import { launchRescore, launchRun, launchSweep, sweepRequestSchema } from "@/server/runs/control/launch-run";
 import { rewardBlockSchema, runConfigSchema } from "@/core/run-config";
 import { launchRequestSchema } from "@/core/training";
 import { CHANGES, type Endpoint, endpoint, rawEndpoint, READS, scoreParameter } from "./endpoint";
@@ -59,7 +53,7 @@ export const runEndpoints: Endpoint[] = [
       reply: summarySchema,
     },
     async ({ services, body: { open, ...config } }) => {
-      const { run_id } = await (open ? launchOpenRun : launchRun)(services, services.caller.origin, config);
+      const { run_id } = await launchRun(services, services.caller.origin, config, open ? "training" : "run");
       return summarizeRun(services.store, run_id);
     },
   ),
