@@ -45,14 +45,17 @@ export const invitationRequestSchema = strictObject({
 export const invitationSchema = z.object({ name: z.string(), role, url: secret, expires_at: time });
 export type Invitation = z.output<typeof invitationSchema>;
 
+/** What a key or a webhook is called. */
+export const labelSchema = z
+  .string()
+  .trim()
+  .min(1, "say what it is for")
+  .max(100)
+  .regex(/^\P{C}*$/u, "use plain text");
+
 export const keyRequestSchema = strictObject({
   user: userNameSchema,
-  label: z
-    .string()
-    .trim()
-    .min(1, "say what it is for")
-    .max(100)
-    .regex(/^\P{C}*$/u, "use plain text"),
+  label: labelSchema,
   scope: z.enum(SCOPES).optional().describe("Narrows it to calling served agents, or to sending traces."),
 });
 export const keySchema = z

@@ -66,8 +66,11 @@ const frozenSourceSchema = z.object({
   reward_name: z.string(),
 });
 
-export type ForkEdit =
-  { kind: "message"; seq: number; content: string } | { kind: "node_prompt"; node: string; prompt: string };
+export const forkEditSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("message"), seq: z.number().int().nonnegative(), content: z.string() }),
+  z.object({ kind: z.literal("node_prompt"), node: z.string(), prompt: z.string() }),
+]);
+export type ForkEdit = z.output<typeof forkEditSchema>;
 
 export interface ForkPlan {
   /** For each task of the fork, the ordinal of the parent run's trajectory. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { labelSchema } from "./accounts";
 import { strictObject } from "./parse-input";
 import { time, total } from "./summary";
 
@@ -18,12 +19,7 @@ function isAddress(text: string): boolean {
 }
 
 export const newWebhookSchema = strictObject({
-  name: z
-    .string()
-    .trim()
-    .min(1, "say what it is for")
-    .max(100)
-    .regex(/^\P{C}*$/u, "use plain text"),
+  name: labelSchema,
   url: z
     .string()
     .trim()

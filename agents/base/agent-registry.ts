@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { GraphLimits } from "../../core/graph-config";
 import type { AgentInit, BaseAgent } from "./base-agent";
 import { InputError } from "../../core/errors";
 import type { JsonObject } from "../../core/json";
@@ -19,7 +20,7 @@ export interface LaunchFacts {
   metadataKeys: string[];
   /** The environment variables that the config reads its keys from. */
   keyVariables?: string[];
-  limits?: { graph_nodes: number; graph_edges: number; graph_depth: number };
+  limits?: GraphLimits;
 }
 
 export interface FrozenAgent {

@@ -11,7 +11,7 @@ import { readTasks } from "./open-tasks";
 import { keysOf } from "./row-keys";
 import { shortened } from "./formats/shortened";
 
-export interface TaskPreview {
+export interface MappingPreview {
   /** How many tasks a run would have. Null when the mapping has a fault. */
   tasks: number | null;
   first: Task[];
@@ -62,7 +62,7 @@ export async function previewColumns(store: Store, config: DatasetConfig, origin
 }
 
 /** What a run would be given. A fault is part of the answer, since a form shows it while the user types. */
-export async function previewTasks(store: Store, config: DatasetConfig, origin: Origin): Promise<TaskPreview> {
+export async function previewTasks(store: Store, config: DatasetConfig, origin: Origin): Promise<MappingPreview> {
   const first: Task[] = [];
   let count = 0;
   try {

@@ -3,6 +3,7 @@ import { blobReference } from "@/core/blob-reference";
 import { NotFoundError } from "@/core/errors";
 import { inPages } from "@/core/lists";
 import { insertRows, placeholders, type Reader, type Transaction } from "./database";
+import type { Blob } from "./generated/sqlite/client";
 import type { Store } from "./store";
 
 // Images, files and audio are taken out of JSON as it is written, and put back as it is read. Both work on the JSON's
@@ -20,10 +21,7 @@ const HASHES_AT_ONCE = 100;
 /** How a reader wants blobs. Only a page, which fetches each by its hash, can do with references. */
 export type BlobForm = "inline" | "references";
 
-export interface StoredBlob {
-  mediaType: string;
-  bytes: Uint8Array;
-}
+export type StoredBlob = Pick<Blob, "mediaType"> & { bytes: Uint8Array };
 
 function inGroups(hashes: Iterable<string>): string[][] {
   // Sorted, so that two PostgreSQL transactions that add the same blobs wait for each other and do not deadlock.

@@ -1,5 +1,6 @@
 import type { CollectionDocument } from "@/agents/base/run-environment";
 import { storable } from "./database";
+import type { Document } from "./generated/sqlite/client";
 import type { Store } from "./store";
 
 export interface CollectionSummary {
@@ -9,12 +10,7 @@ export interface CollectionSummary {
   updated_at: number;
 }
 
-export interface DocumentSummary {
-  name: string;
-  title: string;
-  characters: number;
-  updated_at: number;
-}
+export type DocumentSummary = Pick<Document, "name" | "title" | "characters"> & { updated_at: number };
 
 export async function listCollections({ prisma }: Store): Promise<CollectionSummary[]> {
   const figures = { _count: true, _sum: { characters: true }, _max: { updatedAt: true } } as const;

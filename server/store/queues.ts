@@ -18,14 +18,11 @@ const planSchema = queueSchema.pick({ kind: true, hide_reward: true, hide_verdic
 });
 export type QueuePlan = z.output<typeof planSchema>;
 
-export interface StoredQueue {
-  id: string;
+export interface StoredQueue extends Pick<ReviewQueue, "id" | "revision" | "createdAt"> {
   /** The run, or A and B. */
   runIds: string[];
   settings: QueueSettings;
   plan: QueuePlan;
-  revision: number;
-  createdAt: number;
 }
 
 function toQueue({ runId, otherRunId, settings, plan, ...row }: ReviewQueue): StoredQueue {

@@ -5,6 +5,7 @@ import { giveWay } from "@/server/system/give-way";
 import { storable } from "./database";
 import type { ScoreRule } from "./generated/sqlite/client";
 import { lockRun } from "./run-locks";
+import type { Spent } from "./run-tallies";
 import { type AttemptVerdict, insertVerdicts } from "./scores";
 import type { Store } from "./store";
 
@@ -74,7 +75,7 @@ export function saveVerdicts(
   store: Store,
   rule: StoredRule,
   verdicts: readonly AttemptVerdict[],
-  spent: { cost: number; tokens: number },
+  spent: Spent,
 ): Promise<void> {
   const { runId, name } = rule;
   return store.write(async (transaction) => {

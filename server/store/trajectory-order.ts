@@ -1,14 +1,10 @@
 import { z } from "zod";
-import { TRAJECTORY_STATUSES, type TrajectoryStatus } from "@/core/outcomes";
+import { TRAJECTORY_STATUSES } from "@/core/outcomes";
 import { trajectoryId } from "@/core/run-record";
+import type { TrajectoryItem } from "@/core/trajectory-page";
 import type { Store } from "./store";
 
-export interface RowOutcome {
-  id: string;
-  status: TrajectoryStatus;
-  score: number | null;
-  correct: boolean | null;
-}
+export type RowOutcome = Pick<TrajectoryItem, "id" | "status" | "score" | "correct">;
 
 /** How each trajectory of a dataset's row ended in a run. */
 export async function rowOutcomes(store: Store, runId: string, source: number, row: number): Promise<RowOutcome[]> {

@@ -2,15 +2,12 @@ import { asText, valueAt } from "@/core/json";
 import type { ChatMessage } from "@/core/messages";
 import type { Reward } from "@/core/outcomes";
 import { inputOf } from "@/core/task";
+import type { TrajectoryItem } from "@/core/trajectory-page";
 import { placeholders } from "./database";
 import type { Store } from "./store";
 import { readScores } from "./scores";
 
-export interface TaskPreview {
-  row: number;
-  input: string;
-  label: string;
-}
+export type TaskPreview = Pick<TrajectoryItem, "row" | "input" | "label">;
 
 const COMPARED_CHARS = 40;
 const PREVIEW_CHARS = 240;

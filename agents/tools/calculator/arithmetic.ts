@@ -1,10 +1,6 @@
-/** An exact value in lowest terms, with a positive denominator. */
-export interface Fraction {
-  top: bigint;
-  bottom: bigint;
-}
+import type { Fraction } from "../../replies/fraction";
 
-/** Values stay exact while they can, so that 100.1 - 100 is 0.1. A root, a logarithm or a huge value is a float. */
+/** Values stay exact, in lowest terms, while they can, so that 100.1 - 100 is 0.1. A root, a logarithm or a huge value is a float. */
 export type Quantity = Fraction | number;
 
 const EXACT_BITS = 1020;

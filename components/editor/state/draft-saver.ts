@@ -3,6 +3,7 @@ import { messageOf } from "@/core/errors";
 import type { GraphConfig } from "@/core/graph-config";
 import type { SavedDraft } from "@/server/library/edit-agents";
 import type { EditorStore } from "./editor-store";
+import type { UnsavedDraft } from "./unsaved-draft";
 
 const PAUSE_MS = 400;
 const RETRY_MS = 5000;
@@ -15,13 +16,6 @@ export interface SaveState {
 export interface DraftServer {
   save(revision: number, config: GraphConfig): Promise<SavedDraft>;
   isConflict(error: unknown): boolean;
-}
-
-/** What a tab had not saved when it closed. `sent` may or may not have arrived. */
-export interface UnsavedDraft {
-  revision: number;
-  config: GraphConfig;
-  sent?: GraphConfig;
 }
 
 /** Saves the draft a moment after each edit, one request at a time, and stops for good at a conflict. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { type GraphConfig, graphConfigSchema } from "@/core/graph-config";
 import { stableJson } from "@/core/json";
-import type { UnsavedDraft } from "./draft-saver";
 
 const unsavedSchema = z.object({ revision: z.number(), config: graphConfigSchema, sent: graphConfigSchema.optional() });
+/** What a tab had not saved when it closed. `sent` may or may not have arrived. */
+export type UnsavedDraft = z.output<typeof unsavedSchema>;
 const prefixOf = (agentId: string): string => `rollgraph:unsaved-draft:${agentId}`;
 
 /** Unsaved work in the browser's storage. Each opening of the editor has a slot of its own, so no tab overwrites another. */

@@ -13,7 +13,7 @@ import {
 } from "@/server/runs/control/launch-run";
 import { listForks } from "@/server/runs/control/list-forks";
 import { rewardBlockSchema, runConfigSchema } from "@/core/run-config";
-import { parseTrajectoryId } from "@/core/run-record";
+import { forkEditSchema, parseTrajectoryId } from "@/core/run-record";
 import { updateRun } from "@/server/store/runs";
 import { member, oneRun, viewer } from "./trpc";
 import { scoreNameSchema } from "@/core/scores";
@@ -28,10 +28,6 @@ const trajectoryIdSchema = z.string().transform((id, context) => {
   if (!place) context.addIssue(`"${id}" is not a trajectory's id`);
   return place ?? z.NEVER;
 });
-const forkEditSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("message"), seq: index, content: z.string() }),
-  z.object({ kind: z.literal("node_prompt"), node: z.string(), prompt: z.string() }),
-]);
 
 export const runControlProcedures = {
   launch: member.input(runConfigSchema).mutation(({ ctx, input }) => launchRun(ctx, ctx.caller.origin, input)),

@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from "@/core/json";
 import { inPages } from "@/core/lists";
 import type { Task } from "@/core/task";
 import type { TrajectoryFilter } from "@/core/trajectory-filter";
-import type { RunRecord } from "@/core/run-record";
+import type { RunRecord, TrajectoryRecord } from "@/core/run-record";
 import { scanRows } from "@/server/store/dataset-rows";
 import { findDataset, getDataset } from "@/server/store/datasets";
 import type { StoredDataset } from "@/core/stored-dataset";
@@ -14,10 +14,7 @@ import { cutShort, requireStillThere } from "@/server/store/whole-reads";
 import { inRowOrder } from "./row-order";
 import { selectTrajectories } from "./select-trajectories";
 
-interface PlacedTrajectory {
-  taskIndex: number;
-  source: number;
-}
+type PlacedTrajectory = Pick<TrajectoryRecord, "taskIndex" | "source">;
 import { storeRows } from "@/server/datasets/add-dataset";
 import { type Mapping, mappingOf } from "@/core/dataset-config";
 import { withMapping } from "@/server/datasets/open-tasks";

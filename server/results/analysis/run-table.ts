@@ -1,4 +1,5 @@
 import { TRAJECTORY_STATUSES, type TrajectoryStatus } from "@/core/outcomes";
+import type { NodeTally } from "@/core/tally";
 import { COUNT_COLUMNS, REAL_COLUMNS, TEXT_COLUMNS, type TrajectoryRow } from "@/server/store/trajectory-columns";
 
 export type CountColumn = (typeof COUNT_COLUMNS)[number];
@@ -23,12 +24,7 @@ export interface ScoreColumn {
   cause: CodedColumn;
 }
 
-export interface NodeTotals {
-  trajectories: number;
-  visits: number;
-  tokens: number;
-  ms: number;
-}
+export type NodeTotals = NodeTally & { trajectories: number };
 
 /**
  * A run's narrow trajectory rows, column by column and indexed by ordinal, at about 40 bytes a row. Every figure

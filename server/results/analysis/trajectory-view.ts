@@ -1,9 +1,9 @@
+import type { RunSummary } from "@/core/summary";
 import { type WholeTrajectory, toLine } from "@/core/trajectory-line";
-import { isLive, type Reward, type StopReason, type TrajectoryStatus } from "@/core/outcomes";
-import type { Task } from "@/core/task";
+import { isLive } from "@/core/outcomes";
 import type { TrajectoryEvent } from "@/core/events";
-import { type RunKind, type RunRecord, trajectoryId } from "@/core/run-record";
-import { mergeReviews, type NamedReview, type Review } from "@/core/review";
+import { type RunRecord, trajectoryId, type TrajectoryRecord } from "@/core/run-record";
+import { mergeReviews } from "@/core/review";
 import { reviewsOf } from "@/server/store/reviews";
 import { getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
@@ -29,32 +29,13 @@ export async function wholeTrajectory(store: Store, id: string): Promise<WholeTr
 }
 
 /** A trajectory as its page needs it: the log once, and no copy of its messages. */
-export interface TrajectoryView {
-  id: string;
-  ordinal: number;
+export interface TrajectoryView
+  extends
+    Omit<TrajectoryRecord, "runId" | "source" | "taskIndex" | "stopReason" | "durationMs">,
+    Pick<WholeTrajectory, "stop_reason" | "duration_ms" | "review" | "reviews"> {
   task_index: number;
-  rollout: number;
-  attempt: number;
-  status: TrajectoryStatus;
-  stop_reason: StopReason | null;
-  answer: string;
-  reward: Reward | null;
   scores: Scores;
-  cause: string | null;
-  duration_ms: number;
-  task: Task;
-  /** `reviews`, merged. */
-  review: Review;
-  reviews: NamedReview[];
-  run: {
-    run_id: string;
-    name: string;
-    kind: RunKind;
-    model: string;
-    simulated: boolean;
-    live: boolean;
-    can_rerun: boolean;
-  };
+  run: Pick<RunSummary, "run_id" | "name" | "kind" | "model" | "simulated"> & { live: boolean; can_rerun: boolean };
   source: SourceDetails | null;
   /** Set for a fork, or a row that was run again. */
   forked_from: { id: string; at_seq: number | null } | null;

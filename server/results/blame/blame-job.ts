@@ -8,7 +8,7 @@ import type { JobContext, JobWork } from "@/server/runs/jobs/job-context";
 import type { Trial } from "@/server/runs/jobs/job-rollouts";
 import { readTrajectories } from "@/server/store/trajectory-records";
 import { wilsonInterval } from "../statistics/estimate-mean";
-import { type Conclusion, countAt, nextMove } from "./search-steps";
+import { type Conclusion, countAt, nextMove, type Try, trySchema } from "./search-steps";
 import { reachOf, type Step, stepsOf } from "./steps";
 
 export const BLAMED_PREFIX = "blamed ";
@@ -25,16 +25,8 @@ export const blameInputSchema = z.object({
 });
 export type BlameInput = z.output<typeof blameInputSchema>;
 
-const trySchema = z.object({
-  from: z.number(),
-  reach: z.number(),
-  passed: z.boolean().nullable(),
-  cause: z.string().nullable(),
-});
-type StoredTry = z.output<typeof trySchema>;
-
 /** At every place that was tried from, and at those in `also`. */
-function chanceAlong(tries: readonly StoredTry[], steps: readonly Step[], also: readonly number[]): ChancePoint[] {
+function chanceAlong(tries: readonly Try[], steps: readonly Step[], also: readonly number[]): ChancePoint[] {
   const places = [...new Set([...tries.map(({ from }) => from), ...also])].sort((a, b) => a - b);
   return places.flatMap((after) => {
     const count = countAt(tries, after);
@@ -50,9 +42,9 @@ export async function searchSteps(
   key: string,
   { events, ...trial }: Omit<Trial, "from"> & Pick<TrajectoryRecord, "events">,
   most: number,
-): Promise<{ steps: Step[]; tries: StoredTry[]; move: Conclusion }> {
+): Promise<{ steps: Step[]; tries: Try[]; move: Conclusion }> {
   const steps = stepsOf(events);
-  const tryFrom = (from: number, number: number): Promise<StoredTry> =>
+  const tryFrom = (from: number, number: number): Promise<Try> =>
     job.step(`${key} ${number}`, trySchema, async () => {
       // Up to the next step, so that the results of the tools that the last one called are kept too.
       const atSeq = (steps[from]?.seq ?? events.length) - 1;
@@ -62,7 +54,7 @@ export async function searchSteps(
       return { from, reach: reachOf(steps, stepsOf(result.events), from), passed, cause: result.cause };
     });
 
-  const tries: StoredTry[] = [];
+  const tries: Try[] = [];
   let move: number | Conclusion;
   while (typeof (move = nextMove(tries, steps.length, most)) === "number") {
     const from = move;

@@ -1,15 +1,18 @@
 import jStat from "jstat";
+import { z } from "zod";
 import type { Finding } from "@/core/blame";
 
 // A place is a number of recorded steps kept: 0 is the start. Step k lies between the places k - 1 and k.
 
-export interface Try {
-  from: number;
+export const trySchema = z.object({
+  from: z.number(),
   /** The last place that it shared with the record. It is a fair try from there too, and from each place between. */
-  reach: number;
+  reach: z.number(),
   /** Null when it gave no score. */
-  passed: boolean | null;
-}
+  passed: z.boolean().nullable(),
+  cause: z.string().nullish(),
+});
+export type Try = z.output<typeof trySchema>;
 
 export interface Count {
   tries: number;

@@ -2,7 +2,7 @@ import type { Comparison, PairedMeans } from "@/core/comparison";
 import type { Interval } from "@/core/summary";
 import { differenceOf, pairedDifference } from "../statistics/paired-difference";
 import type { ScoreRange } from "../analysis/task-scores";
-import { type ComparisonNotice, comparisonNotices } from "./comparison-notices";
+import { comparisonNotices } from "./comparison-notices";
 import { A_AND_B, describeDifference, type DifferenceText } from "./describe-difference";
 import { bySources, isScoredPair, pairTasks, type TaskPair } from "./pair-tasks";
 import { meanOf, type TaskResult, type TaskResults } from "./task-results";
@@ -18,7 +18,6 @@ export interface ResultComparison extends DescribedDifference, Comparison {
   shared_tasks: number;
   /** Empty unless the pairs come from several. */
   data_sources: (DescribedDifference & { name: string })[];
-  notices: ComparisonNotice[];
 }
 
 export function jointRange({ range: a }: TaskResults, { range: b }: TaskResults): ScoreRange {

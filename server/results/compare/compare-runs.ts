@@ -1,4 +1,3 @@
-import type { ModeChanges } from "@/core/failures";
 import type { Store } from "@/server/store/store";
 import { compareResults, type ResultComparison } from "./compare-results";
 import { type Contender, contenderOf } from "./contender";
@@ -14,7 +13,6 @@ export interface RunComparison extends ResultComparison, SetupChanges {
   b: Contender;
   /** Set when they are compared by a further score. */
   score?: string;
-  failure_modes?: ModeChanges;
 }
 
 /** B minus A, paired by task. */

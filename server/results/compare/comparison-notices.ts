@@ -1,3 +1,4 @@
+import type { Comparison } from "@/core/comparison";
 import { counted } from "@/core/counted";
 import { versionChanges } from "@/core/reward-versions";
 import { ownReward } from "@/server/store/score-views";
@@ -7,28 +8,8 @@ import { bySources, isScoredPair, type TaskPair } from "./pair-tasks";
 import type { RunResults, TaskResults } from "./task-results";
 import { stoppedEarly } from "@/core/run-record";
 
-export type NoticeCode =
-  | "no_shared_tasks"
-  | "some_shared_tasks"
-  | "unfinished"
-  | "sequential"
-  | "left_out"
-  | "few_pairs"
-  | "different_rewards"
-  | "different_reward_versions"
-  | "different_labels"
-  | "imported_ids"
-  | "repeated_tasks"
-  | "scan"
-  | "simulated";
-
 /** Something that changes how the figures should be read. */
-export interface ComparisonNotice {
-  code: NoticeCode;
-  message: string;
-  /** The run, or its further score, that scoring again with its own reward would bring up to date. */
-  rescore?: { run_id: string; score?: string };
-}
+export type ComparisonNotice = Comparison["notices"][number];
 
 interface Sides {
   a: TaskResults | RunResults;
@@ -166,7 +147,7 @@ function simulated(sides: Sides): Finding {
   return names.length > 0 && `${subject} from the simulated practice model, which says nothing about a real one.`;
 }
 
-const CHECKS: [NoticeCode, (sides: Sides) => Finding][] = [
+const CHECKS: [code: string, (sides: Sides) => Finding][] = [
   ["no_shared_tasks", noSharedTasks],
   ["some_shared_tasks", someSharedTasks],
   ["unfinished", unfinished],

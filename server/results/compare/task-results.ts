@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { z } from "zod";
 import { stableJson } from "@/core/json";
-import { rewardsIn, type RewardVersions, versionOf } from "@/core/reward-versions";
+import { rewardsIn, rewardVersionsSchema, versionOf } from "@/core/reward-versions";
 import type { RunRecord } from "@/core/run-record";
 import { rewardOfSource } from "@/server/store/score-views";
 import type { Store } from "@/server/store/store";
@@ -18,15 +19,16 @@ export interface TaskResult extends Omit<TaskScore, "correct"> {
   label: string | null;
 }
 
-export interface ResultSource {
-  name: string;
-  dataset_hash: string;
-  reward: string;
+export const resultSourceSchema = z.object({
+  name: z.string(),
+  dataset_hash: z.string(),
+  reward: z.string(),
   /** Of the reward's options. Null when they are not known, as in an import. */
-  reward_hash: string | null;
+  reward_hash: z.string().nullable(),
   /** Of the reward and its parts. Absent when all are at version 1. */
-  reward_versions?: RewardVersions;
-}
+  reward_versions: rewardVersionsSchema.optional(),
+});
+export type ResultSource = z.output<typeof resultSourceSchema>;
 
 /** One side of a comparison: a run, a part of one, or a baseline file. */
 export interface TaskResults {

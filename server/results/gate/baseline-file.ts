@@ -2,8 +2,7 @@ import { z } from "zod";
 import { InputError } from "@/core/errors";
 import { groupedBy } from "@/core/lists";
 import { strictObject } from "@/core/parse-input";
-import { rewardVersionsSchema } from "@/core/reward-versions";
-import type { RunResults, TaskResult, TaskResults } from "../compare/task-results";
+import { resultSourceSchema, type RunResults, type TaskResult, type TaskResults } from "../compare/task-results";
 import { finishedOrdinals } from "../analysis/ordinals";
 import { STATUS } from "../analysis/run-table";
 import { type RunRecord, stoppedEarly } from "@/core/run-record";
@@ -20,16 +19,7 @@ export const baselineSchema = strictObject({
   simulated: z.boolean(),
   /** The further score that it holds, in place of the primary. */
   score: z.string().optional(),
-  data_sources: z.array(
-    strictObject({
-      name: z.string(),
-      dataset_hash: z.string(),
-      reward: z.string(),
-      reward_hash: z.string().nullable(),
-      reward_versions: rewardVersionsSchema.optional(),
-      tasks: z.array(taskSchema),
-    }),
-  ),
+  data_sources: z.array(strictObject({ ...resultSourceSchema.shape, tasks: z.array(taskSchema) })),
 });
 
 type Baseline = z.output<typeof baselineSchema>;

@@ -1,6 +1,8 @@
-import type { ChatMessage, ToolDefinition } from "@/core/messages";
+import type { ChatMessage } from "@/core/messages";
 import type { EventBody, TrajectoryEvent } from "@/core/events";
 import { withShortPrompts } from "@/core/token-records";
+import type { TrajectoryLine } from "@/core/trajectory-line";
+import type { Conversation } from "../exports/conversations";
 
 export interface ImportedTurn {
   message: ChatMessage;
@@ -11,18 +13,9 @@ export interface ImportedTurn {
   copied?: boolean;
 }
 
-export interface ImportedConversation {
-  turns: ImportedTurn[];
-  reason?: "start" | "compaction" | "sub_agent";
-  node?: string;
-  tools?: ToolDefinition[];
-}
+export type ImportedConversation = Partial<Omit<Conversation, "turns">> & { turns: ImportedTurn[] };
 
-export interface UsageTotals {
-  input_tokens?: number;
-  output_tokens?: number;
-  cost?: number | null;
-}
+export type UsageTotals = Partial<Omit<TrajectoryLine["usage"], "estimated">>;
 
 const CHARS_PER_TOKEN = 4;
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { InputError } from "@/core/errors";
 import type { JsonObject } from "@/core/json";
 import { REMOTE } from "@/core/origin";
-import { type LoadProgress, withoutExtension } from "@/server/datasets/add-dataset";
+import { type AddOptions, withoutExtension } from "@/server/datasets/add-dataset";
 import { type FileToRead, openSource, type ReadOptions, readRows } from "@/server/datasets/read-rows";
 import { RowTally } from "@/server/datasets/row-tally";
 import { placed } from "@/server/datasets/formats/source-row";
@@ -27,15 +27,11 @@ import { TaskGroups } from "./task-groups";
 import { isTraceRow, traceRows, withWholeTraces } from "./otlp-rows";
 import { traceSetup } from "@/server/runs/spans/trace-setup";
 
-export interface ImportOptions {
-  /** By default, the file's name without its extension. */
-  name?: string;
+export interface ImportOptions extends Pick<AddOptions, "name" | "onProgress" | "signal"> {
   author?: string;
   keys?: ImportKeys;
   /** The lowest score that passes. */
   passMark?: number;
-  onProgress?(progress: LoadProgress): void;
-  signal?: AbortSignal;
 }
 
 export interface ImportedRun {

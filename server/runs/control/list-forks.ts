@@ -1,6 +1,8 @@
-import type { StopReason, TrajectoryStatus } from "@/core/outcomes";
+import type { StopReason } from "@/core/outcomes";
+import type { TrajectoryItem } from "@/core/trajectory-page";
 import { listRuns } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
+import type { RowOutcome } from "@/server/store/trajectory-order";
 import { readTrajectories } from "@/server/store/trajectory-records";
 import type { ForkEdit } from "@/core/run-record";
 
@@ -11,15 +13,7 @@ export interface ForkGroup {
   /** Null when the trajectory was simply run again. */
   at_seq: number | null;
   edit: ForkEdit | null;
-  trajectories: {
-    id: string;
-    status: TrajectoryStatus;
-    stop_reason: StopReason | null;
-    score: number | null;
-    correct: boolean | null;
-    scores: Record<string, number | null>;
-    answer: string;
-  }[];
+  trajectories: (RowOutcome & Pick<TrajectoryItem, "scores" | "answer"> & { stop_reason: StopReason | null })[];
 }
 
 /** The forks and repeats of one trajectory, newest first. */

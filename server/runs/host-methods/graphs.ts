@@ -7,7 +7,7 @@ import type { HostContext } from "../host/host-context";
 import { secretWarnings } from "@/server/library/hide-keys";
 import { readLimits } from "@/server/store/limits";
 import type { ExecutionUpdate } from "../try-it/execution-update";
-import type { GraphOutcome, GraphTask } from "../try-it/run-graph";
+import type { TryOutcome, GraphTask } from "../try-it/run-graph";
 
 export const graphMethods = {
   async checkGraph({ config }: { config: unknown }, { store }: HostContext): Promise<GraphReport> {
@@ -25,7 +25,7 @@ export const graphMethods = {
     return argumentsSchemaOf(name, tools) ?? null;
   },
 
-  async runGraph(task: GraphTask, host: HostContext<ExecutionUpdate>): Promise<GraphOutcome> {
+  async runGraph(task: GraphTask, host: HostContext<ExecutionUpdate>): Promise<TryOutcome> {
     return (await import("../try-it/run-graph")).runGraph(task, host);
   },
 };

@@ -1,4 +1,5 @@
 import { type JobBudget, type JobSpend, reachedBudget } from "@/core/job";
+import type { Spent } from "@/server/store/run-tallies";
 
 /** The budget leaves no room for this. A job that lets it escape is paused, to be resumed with a larger one. */
 export class BudgetSpentError extends Error {
@@ -6,7 +7,6 @@ export class BudgetSpentError extends Error {
 }
 
 type Work = "trajectory" | "question";
-type Amount = Record<"tokens" | "cost", number>;
 
 /** Counts what a job spends, and lets no more begin at once than the rest of its budget is likely to pay for. */
 export class JobMeter {
@@ -16,7 +16,7 @@ export class JobMeter {
   private underWay = 0;
   /** Since this process began: the pieces of work that have ended, and what all have used. */
   private ended = 0;
-  private readonly used: Amount = { tokens: 0, cost: 0 };
+  private readonly used: Spent = { tokens: 0, cost: 0 };
 
   constructor(
     private readonly budget: JobBudget,

@@ -5,7 +5,6 @@ import { newId } from "@/server/system/ids";
 import type { PluginFault } from "../plugins/load-plugins";
 import { hashFile } from "../plugins/plugin-files";
 import { deleteLooseRows, markLooseRows, unmarkLooseRows } from "../../store/delete-run";
-import type { Holding } from "../../store/keyed-requests";
 import { mayHaveCommitted } from "../../store/store-faults";
 import { createRun, type NewRun } from "../../store/runs";
 import { requireStillThere } from "../../store/whole-reads";
@@ -17,14 +16,7 @@ import { sealLiterals } from "./seal-literals";
 export type RunDraft = Omit<NewRun, "id" | "status" | "owner"> &
   Partial<Pick<NewRun, "status">> & { config: RunConfig | null };
 
-export interface DraftRequest {
-  owner: string | null;
-  author?: string;
-  /** The new run's. */
-  id?: string;
-  /** The keyed request that it is for. */
-  holding?: Holding;
-}
+export type DraftRequest = Pick<NewRun, "id" | "author" | "holding"> & { owner: string | null };
 
 export function describeFault({ file, line, message }: PluginFault): string {
   return `The plugin ${file}${line === undefined ? "" : `, line ${line},`} did not load: ${message}`;

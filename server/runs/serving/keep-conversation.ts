@@ -9,7 +9,7 @@ import { addConversation } from "@/server/store/served-conversations";
 import { openRun } from "@/server/store/open-runs";
 import type { Store } from "@/server/store/store";
 import type { SavedAgent } from "@/server/library/resolve-saved-agent";
-import type { GraphOutcome, GraphTask } from "../try-it/run-graph";
+import type { TryOutcome, GraphTask } from "../try-it/run-graph";
 import type { Origin } from "@/core/origin";
 
 /** What a conversation was started with. One that waits is stored with it, so that it goes on as the same version. */
@@ -18,7 +18,7 @@ export interface ServedSetup {
   task: GraphTask;
 }
 
-export function resultOf({ ending, events, durationMs }: Omit<GraphOutcome, "model">): TrajectoryResult {
+export function resultOf({ ending, events, durationMs }: Omit<TryOutcome, "model">): TrajectoryResult {
   const shared = { events, durationMs, reward: null };
   if ("failure" in ending) return { ...shared, status: "failed", stopReason: null, answer: "", cause: ending.failure };
   // Only its log is read, until it has ended.
@@ -36,7 +36,7 @@ export async function keepConversation(
   store: Store,
   { agent, label, graph, hash }: SavedAgent,
   setup: ServedSetup,
-  outcome: GraphOutcome,
+  outcome: TryOutcome,
 ): Promise<{ trajectory_id: string; reply_id: string }> {
   const { model, ending } = outcome;
   const asked = { prompt: setup.task.prompt, metadata: setup.task.metadata ?? {} };

@@ -39,7 +39,7 @@ export interface GraphTask {
   streams: boolean;
 }
 
-export interface GraphOutcome {
+export interface TryOutcome {
   model: ModelDescription;
   events: TrajectoryEvent[];
   durationMs: number;
@@ -47,7 +47,7 @@ export interface GraphOutcome {
 }
 
 /** Runs a graph on one task. Bad input throws; a break once it has started is an outcome, with the record so far. */
-export async function runGraph(task: GraphTask, host: HostContext<ExecutionUpdate>): Promise<GraphOutcome> {
+export async function runGraph(task: GraphTask, host: HostContext<ExecutionUpdate>): Promise<TryOutcome> {
   const inspection = inspectGraph(task.config, await readLimits(host.store));
   const { report } = inspection;
   if (!report.valid) throw new InvalidGraphError(report.errors, "config");

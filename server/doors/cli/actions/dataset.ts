@@ -3,7 +3,14 @@ import { counted } from "@/core/counted";
 import { asText, type JsonObject } from "@/core/json";
 import { parseInput } from "@/core/parse-input";
 import { addDataset } from "@/server/datasets/add-dataset";
-import { datasetConfigSchema, datasetNameSchema, isAddress, mappingOf, mappingSchema } from "@/core/dataset-config";
+import {
+  type DatasetConfig,
+  datasetConfigSchema,
+  datasetNameSchema,
+  isAddress,
+  mappingOf,
+  mappingSchema,
+} from "@/core/dataset-config";
 import { guessMapping } from "@/server/datasets/guess-mapping";
 import { downloadShards } from "@/server/datasets/download";
 import { readShards, type Shards } from "@/server/datasets/read-rows";
@@ -15,11 +22,7 @@ import { type FileFlags, fileToRead, printNotes, withProgress } from "../load-fi
 import { type JsonOption, printable, printJson, printTable } from "../output";
 import { withServices } from "../with-services";
 
-interface SourceFlags extends FileFlags {
-  sha256?: string;
-  subset?: string;
-  split?: string;
-}
+type SourceFlags = FileFlags & Pick<DatasetConfig, "sha256" | "subset" | "split">;
 
 interface PreviewFlags extends SourceFlags, JsonOption {
   limit: number;

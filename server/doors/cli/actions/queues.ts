@@ -7,6 +7,7 @@ import {
   type Opinion,
   preferenceSentence,
   type Queue,
+  type QueueEdit,
   queueEditSchema,
   type QueueItem,
   queueListQuerySchema,
@@ -25,12 +26,7 @@ import { removeQueue } from "@/server/store/queues";
 import { type JsonOption, printable, printJson, printTable } from "../output";
 import { withServices } from "../with-services";
 
-interface SetFlags extends JsonOption {
-  name?: string;
-  rubric?: string;
-  reviewer?: string[];
-  closed?: boolean;
-}
+type SetFlags = JsonOption & Pick<QueueEdit, "name" | "rubric" | "closed"> & { reviewer?: string[] };
 
 interface AddFlags extends Omit<SetFlags, "name" | "closed"> {
   sample?: number;

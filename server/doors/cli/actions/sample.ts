@@ -1,20 +1,21 @@
 import { parseInput } from "@/core/parse-input";
 import type { Verdict } from "@/core/review";
-import { drawSchema, RATE_NAMES, type ReviewSample, sampleNotes, sampleQuerySchema } from "@/core/review-sample";
+import {
+  type Draw,
+  drawSchema,
+  RATE_NAMES,
+  type ReviewSample,
+  sampleNotes,
+  type SampleQuery,
+  sampleQuerySchema,
+} from "@/core/review-sample";
 import type { Interval } from "@/core/summary";
 import { drawSample, findReviewSample, getReviewSample } from "@/server/results/analysis/review-sample";
 import { reviewChangeSchema, reviewTrajectory } from "@/server/results/analysis/run-reviews";
 import { type JsonOption, printable, printJson, printResult, printTable } from "../output";
 import { withServices } from "../with-services";
 
-interface SampleFlags extends JsonOption {
-  size?: number;
-  seed?: number;
-  afresh?: boolean;
-  score?: string;
-  source?: string;
-  truth?: string;
-}
+type SampleFlags = JsonOption & Partial<Draw> & SampleQuery;
 
 interface VerdictFlags extends JsonOption {
   tag?: string[];

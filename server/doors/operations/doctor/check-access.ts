@@ -2,11 +2,11 @@ import { statSync } from "node:fs";
 import { mayNamePath, mayRunAnything } from "@/server/system/permissions";
 import { SHORTEST_SAFE_TOKEN } from "../../access/authentication";
 import { keyFileIn } from "@/server/store/secrets/cipher";
-import { off, ok, type Verdict, warning } from "./finding";
+import { off, ok, type CheckResult, warning } from "./finding";
 
 const NEW_TOKEN = "the output of `openssl rand -hex 32`";
 
-export function checkToken(): Verdict {
+export function checkToken(): CheckResult {
   const token = process.env.ROLLGRAPH_TOKEN?.trim();
   if (!token)
     return off(
@@ -18,7 +18,7 @@ export function checkToken(): Verdict {
 }
 
 /** Says nothing unless something is too open. */
-export function checkAccess(home: string): Verdict[] {
+export function checkAccess(home: string): CheckResult[] {
   const keyFile = keyFileIn(home);
   const keyMode = process.platform === "win32" ? 0 : (statSync(keyFile, { throwIfNoEntry: false })?.mode ?? 0);
   return [

@@ -6,16 +6,16 @@ import { HostPool } from "@/server/runs/host/host-pool";
 import { pluginFiles } from "@/server/runs/plugins/plugin-files";
 import { openRunEnvironment } from "@/server/runs/rollout/run-environment";
 import type { Store } from "@/server/store/store";
-import { fault, off, ok, type Verdict, warning } from "./finding";
+import { fault, off, ok, type CheckResult, warning } from "./finding";
 import type { HostMethods } from "../../host/methods";
 
 /** A back end's own refusal says what to install. */
-function unavailable(type: string, error: unknown): Verdict {
+function unavailable(type: string, error: unknown): CheckResult {
   const reason = messageOf(error).replace(/^sandbox: /, "");
   return off(`Runs cannot use the ${type} sandbox.`, reason.charAt(0).toUpperCase() + reason.slice(1));
 }
 
-export async function checkLocalSandbox(scratch: Store): Promise<Verdict> {
+export async function checkLocalSandbox(scratch: Store): Promise<CheckResult> {
   const run = openRunEnvironment(scratch, "doctor", REMOTE);
   try {
     const backend = await openLocalBackend(localOptions.parse({}), run);
@@ -30,14 +30,14 @@ export async function checkLocalSandbox(scratch: Store): Promise<Verdict> {
   }
 }
 
-export function checkDockerSandbox(): Promise<Verdict> {
+export function checkDockerSandbox(): Promise<CheckResult> {
   return findEngine(engineHosts()).then(
     ({ host }) => ok(`An engine answers at ${host}.`),
     (error: unknown) => unavailable("docker", error),
   );
 }
 
-export async function checkPlugins(home: string, scratch: Store): Promise<Verdict[]> {
+export async function checkPlugins(home: string, scratch: Store): Promise<CheckResult[]> {
   if (pluginFiles(home, REMOTE).length === 0) return [ok("None in custom/ in ROLLGRAPH_HOME.")];
   // A host migrates the store that it is given, so it gets the scratch one, and the real plugins as its origin's.
   const hosts = new HostPool<HostMethods>({ home: scratch.home });

@@ -2,7 +2,7 @@ import { Redis } from "ioredis";
 import { messageOf } from "@/core/errors";
 import type { StoreLocation } from "@/server/system/store-location";
 import { describeUrl } from "./check-store";
-import { fault, off, ok, type Verdict, warning } from "./finding";
+import { fault, off, ok, type CheckResult, warning } from "./finding";
 
 const PATIENCE_MS = 5000;
 
@@ -26,7 +26,7 @@ async function askForInfo(url: string): Promise<string> {
   }
 }
 
-export async function checkQueue({ databaseUrl }: StoreLocation): Promise<Verdict> {
+export async function checkQueue({ databaseUrl }: StoreLocation): Promise<CheckResult> {
   const url = process.env.REDIS_URL;
   if (!url)
     return off(

@@ -8,7 +8,7 @@ import { sqliteFileIn, type Store } from "@/server/store/store";
 import { type StoreLocation } from "@/server/system/store-location";
 import { storeBytes } from "@/server/store/store-figures";
 import { formatBytes } from "../format-bytes";
-import { fault, off, ok, type Verdict, warning } from "./finding";
+import { fault, off, ok, type CheckResult, warning } from "./finding";
 
 const KEY_FIX = "Put back secret.key in ROLLGRAPH_HOME or ROLLGRAPH_SECRET_KEY, or enter the key again in Settings.";
 
@@ -22,11 +22,11 @@ export function describeStore({ home, databaseUrl }: StoreLocation): string {
   return databaseUrl === undefined ? `SQLite at ${sqliteFileIn(home)}` : `PostgreSQL at ${describeUrl(databaseUrl)}`;
 }
 
-export const notCreated = (location: StoreLocation): Verdict =>
+export const notCreated = (location: StoreLocation): CheckResult =>
   ok(`${describeStore(location)} holds no store yet. The first start creates it.`);
 
 /** `isCurrent`: this version can read the store as it is. */
-export async function checkStore(store: Store, location: StoreLocation): Promise<Verdict & { isCurrent?: true }> {
+export async function checkStore(store: Store, location: StoreLocation): Promise<CheckResult & { isCurrent?: true }> {
   const applied = await appliedMigrations(store);
   if (applied.length === 0) return notCreated(location);
   const pending = pendingAfter(applied, MIGRATIONS_FOLDER);
@@ -35,7 +35,7 @@ export async function checkStore(store: Store, location: StoreLocation): Promise
   return warning(`${found}. The next start applies ${pending.join(", ")}.`, "Run `rollgraph backup FILE` first.");
 }
 
-async function checkModel(store: Store, name: string, found: string): Promise<Verdict> {
+async function checkModel(store: Store, name: string, found: string): Promise<CheckResult> {
   const { message, models, capabilities } = await testConnection(store, { name });
   if (!capabilities)
     return warning(`${found} failed its test. ${message}`, "Check its address, key and default model in Settings.");
@@ -44,8 +44,8 @@ async function checkModel(store: Store, name: string, found: string): Promise<Ve
   );
 }
 
-export async function checkConnections(store: Store, online: boolean): Promise<Verdict[]> {
-  const verdicts: Verdict[] = [];
+export async function checkConnections(store: Store, online: boolean): Promise<CheckResult[]> {
+  const verdicts: CheckResult[] = [];
   for (const [name, connection] of await readConnections(store)) {
     const { simulated, source, base_url, provider, model } = connection.view;
     if (simulated) continue;
@@ -85,8 +85,8 @@ export async function checkConnections(store: Store, online: boolean): Promise<V
   return verdicts.length > 0 ? verdicts : [none];
 }
 
-export async function checkSecrets(store: Store): Promise<Verdict[]> {
-  const verdicts: Verdict[] = [];
+export async function checkSecrets(store: Store): Promise<CheckResult[]> {
+  const verdicts: CheckResult[] = [];
   for (const { name, address } of await listSecrets(store)) {
     await readSecret(store, name, address, name).catch(() =>
       verdicts.push(fault(`The secret ${name} cannot be opened.`, KEY_FIX)),

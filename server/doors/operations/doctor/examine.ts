@@ -11,9 +11,9 @@ import { checkAccess, checkToken } from "./check-access";
 import { checkBuild, checkDisk, checkNode } from "./check-machine";
 import { checkQueue } from "./check-queue";
 import { checkConnections, checkSecrets, checkStore, describeStore, notCreated } from "./check-store";
-import { fault, type Finding, type Verdict } from "./finding";
+import { fault, type Finding, type CheckResult } from "./finding";
 
-type Verdicts = Verdict | Verdict[];
+type Verdicts = CheckResult | CheckResult[];
 
 /** A check that breaks is a finding too, and the others still run. */
 async function attempt(check: string, run: () => Verdicts | Promise<Verdicts>): Promise<Finding[]> {
@@ -28,7 +28,7 @@ async function attempt(check: string, run: () => Verdicts | Promise<Verdicts>): 
     .map(({ status, message, fix }) => ({ check, status, message: redact(message), fix: fix && redact(fix) }));
 }
 
-function unreadable(location: StoreLocation, error: unknown): Verdict {
+function unreadable(location: StoreLocation, error: unknown): CheckResult {
   if (error instanceof NotFoundError) return notCreated(location);
   if (error instanceof InputError) return fault(`${describeStore(location)} cannot be used.`, error.message);
   const fix =
@@ -39,7 +39,7 @@ function unreadable(location: StoreLocation, error: unknown): Verdict {
 }
 
 async function examineStore(location: StoreLocation, scratch: Store, online: boolean): Promise<Finding[]> {
-  const findings = async (state: Verdict, store: Store): Promise<Finding[]> => [
+  const findings = async (state: CheckResult, store: Store): Promise<Finding[]> => [
     ...(await attempt("store", () => state)),
     ...(await attempt("connections", () => checkConnections(store, online))),
     ...(await attempt("secrets", () => checkSecrets(store))),

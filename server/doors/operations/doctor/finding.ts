@@ -1,4 +1,4 @@
-export interface Verdict {
+export interface CheckResult {
   /** `off`: an optional part is not in use. Only an `error` stops Rollgraph from working. */
   status: "ok" | "off" | "warning" | "error";
   message: string;
@@ -6,11 +6,11 @@ export interface Verdict {
   fix: string | null;
 }
 
-export interface Finding extends Verdict {
+export interface Finding extends CheckResult {
   check: string;
 }
 
-export const ok = (message: string): Verdict => ({ status: "ok", message, fix: null });
-export const off = (message: string, fix: string): Verdict => ({ status: "off", message, fix });
-export const warning = (message: string, fix: string): Verdict => ({ status: "warning", message, fix });
-export const fault = (message: string, fix: string): Verdict => ({ status: "error", message, fix });
+export const ok = (message: string): CheckResult => ({ status: "ok", message, fix: null });
+export const off = (message: string, fix: string): CheckResult => ({ status: "off", message, fix });
+export const warning = (message: string, fix: string): CheckResult => ({ status: "warning", message, fix });
+export const fault = (message: string, fix: string): CheckResult => ({ status: "error", message, fix });
