@@ -9,7 +9,6 @@ import { modelConfigSchema, samplingSchema } from "./model-config";
 import { byScoreName } from "./scores";
 import { humanConfigSchema } from "./human";
 
-export const DEFAULT_MAX_TURNS = 500;
 export const DEFAULT_TIMEOUT_S = 3600;
 
 const count = z.number().int().positive();

@@ -11,14 +11,9 @@ export interface JsonOption {
   json?: boolean;
 }
 
-export const JSON_FLAG = ["--json", "print one JSON value"] as const;
-
 /** A subcommand that takes `--json`. */
 export function jsonCommand(parent: Command, usage: string, description: string): Command {
-  return parent
-    .command(usage)
-    .description(description)
-    .option(...JSON_FLAG);
+  return parent.command(usage).description(description).option("--json", "print one JSON value");
 }
 
 export function printJson(value: unknown): void {

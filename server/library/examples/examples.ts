@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { parse } from "yaml";
-import { readFileText } from "@/agents/base/config-file";
+import { readAgentFile } from "@/agents/base/config-file";
 import { NotFoundError } from "@/core/errors";
 import { type OptimizeConfig, optimizeConfigSchema } from "@/core/optimization";
 import { parseInput } from "@/core/parse-input";
@@ -63,7 +62,7 @@ export async function exampleConfig(store: Store, name: string): Promise<RunConf
 /** The optimiser's starter example, on the stored starter dataset. */
 export async function optimizeExample(store: Store): Promise<OptimizeConfig> {
   const file = join(packageRoot, "examples", "optimize", "starter.yaml");
-  const config = parseInput(optimizeConfigSchema, parse(readFileText(file)));
+  const config = parseInput(optimizeConfigSchema, readAgentFile(file));
   const dataset = { id: (await requireStarterDataset(store)).id, ...STARTER_MAPPING };
   return { ...config, data_source: config.data_source && { ...config.data_source, dataset } };
 }

@@ -1,13 +1,15 @@
 import type { Command } from "commander";
-import { JSON_FLAG, wholeNumber } from "../output";
+import { jsonCommand, wholeNumber } from "../output";
 import { REPEAT_TOOLS_FLAG, withBudgetFlags } from "./jobs";
 import { lazy } from "./lazy";
 
 export function addBlameCommands(program: Command): void {
   withBudgetFlags(
-    program
-      .command("blame <run>")
-      .description("run incorrect trajectories on from their steps, to find where each lost its chance")
+    jsonCommand(
+      program,
+      "blame <run>",
+      "run incorrect trajectories on from their steps, to find where each lost its chance",
+    )
       .option("--limit <count>", "how many to draw at random (default 50)", wholeNumber)
       .option(
         "--tries <count>",
@@ -18,6 +20,5 @@ export function addBlameCommands(program: Command): void {
       .option("--forecast", "only say what it would spend"),
   )
     .option(...REPEAT_TOOLS_FLAG)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/blame"), "blame"));
 }

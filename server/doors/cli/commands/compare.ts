@@ -1,34 +1,30 @@
 import { type Command, Option } from "commander";
 import { REPORT_FORMATS } from "@/server/results/reports/report-formats";
 import { withGateFlags } from "../gate-flags";
-import { JSON_FLAG, type JsonOption, repeated, wholeNumber } from "../output";
+import { jsonCommand, type JsonOption, repeated, wholeNumber } from "../output";
 import { lazy } from "./lazy";
 import { NO_WORKER, SET_FLAG, withResumeFlags } from "./runs";
 
 const SCORE_FLAG = ["--score <name>", "go by this further score, in place of the primary"] as const;
 
 export function addCompareCommands(program: Command): void {
-  program
-    .command("compare")
-    .description("compare two runs task by task, as B minus A")
+  jsonCommand(program, "compare", "compare two runs task by task, as B minus A")
     .argument("<a>", "the id of the run to measure against")
     .argument("<b>", "the id of the run with the change")
     .option("--flips <number>", "list this many of the tasks that flipped", wholeNumber, 10)
     .option(...SCORE_FLAG)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/compare"), "compare"));
 
-  program
-    .command("leaderboard")
-    .description("rank the runs on a dataset")
+  jsonCommand(program, "leaderboard", "rank the runs on a dataset")
     .argument("[dataset]", "its name, id or hash; without it, list the datasets that have runs")
     .option(...SCORE_FLAG)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/compare"), "showLeaderboard"));
 
-  program
-    .command("sweep")
-    .description("run a config with every combination of agents, models and settings, and rank the results")
+  jsonCommand(
+    program,
+    "sweep",
+    "run a config with every combination of agents, models and settings, and rank the results",
+  )
     .argument("<config>", "a run config, YAML or JSON")
     .option("--agent <agent>", "a name, saved@version, graph or agent.yaml file, or a block; may be repeated", repeated)
     .option("--model <model>", "a model's name on the config's server, or a block; may be repeated", repeated)
@@ -37,30 +33,23 @@ export function addCompareCommands(program: Command): void {
     .option(...SET_FLAG, repeated)
     .option(...SCORE_FLAG)
     .option(...NO_WORKER)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/sweep"), "sweep"));
 
   withResumeFlags(
-    program.command("resume-sweep").description("go on with a sweep's runs").argument("<sweep>", "the sweep's id"),
+    jsonCommand(program, "resume-sweep", "go on with a sweep's runs").argument("<sweep>", "the sweep's id"),
   ).action(lazy(() => import("../actions/sweep"), "resume"));
 
   for (const verb of ["pause", "cancel"] as const) {
-    program
-      .command(`${verb}-sweep`)
-      .description(`${verb} each of a sweep's runs that has not ended`)
+    jsonCommand(program, `${verb}-sweep`, `${verb} each of a sweep's runs that has not ended`)
       .argument("<sweep>", "the sweep's id")
-      .option(...JSON_FLAG)
       .action(async (id: string, flags: JsonOption) => (await import("../actions/sweep")).stop(verb, id, flags));
   }
 
   withGateFlags(
-    program
-      .command("report")
-      .description("write a run's report or baseline, or hold it to a gate")
+    jsonCommand(program, "report", "write a run's report or baseline, or hold it to a gate")
       .argument("<run>", "the run's id")
       .addOption(
         new Option("--format <format>", "what to print; markdown, unless a file is named").choices(REPORT_FORMATS),
-      )
-      .option(...JSON_FLAG),
+      ),
   ).action(lazy(() => import("../actions/report"), "report"));
 }

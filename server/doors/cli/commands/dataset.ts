@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { JSON_FLAG, jsonCommand, repeated, wholeNumber } from "../output";
+import { jsonCommand, repeated, wholeNumber } from "../output";
 import { lazy } from "./lazy";
 
 /** For a file that cannot speak for itself. */
@@ -27,16 +27,11 @@ export function addDatasetCommands(program: Command): void {
 
   const dataset = program.command("dataset").description("look into dataset files, and store them");
 
-  withSourceFlags(
-    dataset.command("preview <file>").description("count a file's rows, and show its columns and first rows"),
-  )
+  withSourceFlags(jsonCommand(dataset, "preview <file>", "count a file's rows, and show its columns and first rows"))
     .option("--limit <rows>", "how many rows to show", wholeNumber, 5)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/dataset"), "previewFile"));
 
-  withSourceFlags(
-    dataset.command("add <file>").description("store a file as a dataset, for the web app and for dataset.id"),
-  )
+  withSourceFlags(jsonCommand(dataset, "add <file>", "store a file as a dataset, for the web app and for dataset.id"))
     .option("--name <name>", "by default, the file's")
     .option("--input-key <column>", "the input, for runs that name no columns")
     .option("--label-key <column>", "the label, likewise")
@@ -45,16 +40,12 @@ export function addDatasetCommands(program: Command): void {
     .option("--choices-key <column>", "a list of options, or one option's column (repeatable)", repeated)
     .option("--label-is <kind>", "letter, index, index_from_1 or text")
     .option("--attachments-key <column>", "images and PDFs, which are stored with the rows (repeatable)", repeated)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/dataset"), "addFile"));
 
-  dataset
-    .command("from-run <run>")
-    .description("store the tasks of a run's trajectories as a dataset")
+  jsonCommand(dataset, "from-run <run>", "store the tasks of a run's trajectories as a dataset")
     .option("--filter <json>", `which trajectories, as in '{"correct": false}' (default: all)`)
     .option("--score <name>", "a further score for the filter to test")
     .option("--name <name>", "by default, after the run")
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/production"), "fromRun"));
 
   jsonCommand(dataset, "list", "list the stored datasets").action(

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { anyNumber, JSON_FLAG, jsonCommand, type JsonOption, wholeNumber } from "../output";
+import { anyNumber, jsonCommand, type JsonOption, wholeNumber } from "../output";
 import { lazy } from "./lazy";
 
 const actions = (): Promise<typeof import("../actions/jobs")> => import("../actions/jobs");
@@ -29,8 +29,7 @@ export function addJobCommands(program: Command): void {
       (await actions()).act(name, id, flags),
     );
   }
-  withBudgetFlags(job.command("resume <job>").description("go on with a paused job"))
+  withBudgetFlags(jsonCommand(job, "resume <job>", "go on with a paused job"))
     .option(...REPEAT_TOOLS_FLAG)
-    .option(...JSON_FLAG)
     .action(lazy(actions, "resume"));
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { JSON_FLAG, jsonCommand, type JsonOption, repeated } from "../output";
+import { jsonCommand, type JsonOption, repeated } from "../output";
 import { REPEAT_TOOLS_FLAG, withBudgetFlags } from "./jobs";
 import { lazy } from "./lazy";
 import { SET_FLAG } from "./runs";
@@ -7,14 +7,11 @@ import { SET_FLAG } from "./runs";
 const actions = (): Promise<typeof import("../actions/optimize")> => import("../actions/optimize");
 
 export function addOptimizeCommands(program: Command): void {
-  program
-    .command("optimize [config]")
-    .description("search for a better agent, and test it on held-out tasks")
+  jsonCommand(program, "optimize [config]", "search for a better agent, and test it on held-out tasks")
     .option("--run <id>", "start from this run's agent and tasks, in place of a config")
     .option("--node <id>", "change only this node")
     .option(...SET_FLAG, repeated)
     .option("--forecast", "only say what it would spend")
-    .option(...JSON_FLAG)
     .action(lazy(actions, "optimize"));
 
   const optimization = program.command("optimization").description("read, resume, save and delete optimisations");
@@ -27,15 +24,11 @@ export function addOptimizeCommands(program: Command): void {
       (await actions())[name === "show" ? name : "remove"](id, flags),
     );
   }
-  withBudgetFlags(optimization.command("resume <id>").description("go on with a paused one"))
+  withBudgetFlags(jsonCommand(optimization, "resume <id>", "go on with a paused one"))
     .option(...REPEAT_TOOLS_FLAG)
-    .option(...JSON_FLAG)
     .action(lazy(actions, "resume"));
-  optimization
-    .command("save <id>")
-    .description("save the winner as a version of its agent")
+  jsonCommand(optimization, "save <id>", "save the winner as a version of its agent")
     .option("--as <name>", "make a new agent instead")
-    .option(...JSON_FLAG)
     .action(lazy(actions, "save"));
 
   jsonCommand(program, "results <agent>", "show a saved agent's score by version").action(lazy(actions, "results"));

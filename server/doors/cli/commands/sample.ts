@@ -1,11 +1,13 @@
 import { Argument, type Command } from "commander";
-import { JSON_FLAG, repeated, wholeNumber } from "../output";
+import { jsonCommand, repeated, wholeNumber } from "../output";
 import { lazy } from "./lazy";
 
 export function addSampleCommands(program: Command): void {
-  program
-    .command("sample <run>")
-    .description("draw a random sample to review, and give a score's error rates and corrected mean from its verdicts")
+  jsonCommand(
+    program,
+    "sample <run>",
+    "draw a random sample to review, and give a score's error rates and corrected mean from its verdicts",
+  )
     .option("--size <count>", "how many to review (default 100); a sample can grow", wholeNumber)
     .option("--seed <number>", "for the first draw (default 0)", wholeNumber)
     .option("--afresh", "draw again, to take in tasks that the run has gained")
@@ -15,16 +17,12 @@ export function addSampleCommands(program: Command): void {
       "--truth <claim>",
       "what the score claims: pass, fail or tag:NAME; by default pass, or a scan's name as a tag",
     )
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/sample"), "sample"));
 
-  program
-    .command("verdict")
-    .description("give your own verdict on a trajectory")
+  jsonCommand(program, "verdict", "give your own verdict on a trajectory")
     .argument("<trajectory>")
     .addArgument(new Argument("<verdict>").choices(["pass", "fail"]))
     .option("--tag <tag>", "add a tag; may be repeated", repeated)
     .option("--reviewer <name>", "your name, if others review too")
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/sample"), "verdict"));
 }

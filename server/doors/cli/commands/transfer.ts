@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { anyNumber, JSON_FLAG } from "../output";
+import { anyNumber, jsonCommand } from "../output";
 import { withFileFlags } from "./dataset";
 import { lazy } from "./lazy";
 
@@ -20,11 +20,11 @@ export function addTransferCommands(program: Command): void {
     .action(lazy(() => import("../actions/export"), "exportToFile"));
 
   withFileFlags(
-    program
-      .command("import <file>")
-      .description(
-        "make a run of trajectories: our own jsonl, ATIF, OTLP JSON, an Inspect AI log, or rows of chats or of replies",
-      )
+    jsonCommand(
+      program,
+      "import <file>",
+      "make a run of trajectories: our own jsonl, ATIF, OTLP JSON, an Inspect AI log, or rows of chats or of replies",
+    )
       .option("--name <name>", "by default, the file's")
       .option("--messages-key <key>", "where a row keeps its messages")
       .option("--output-key <key>", "where a row keeps the reply, if that is kept apart")
@@ -32,7 +32,5 @@ export function addTransferCommands(program: Command): void {
       .option("--pass-mark <score>", "the lowest score that passes; needed unless scores go from 0 to 1")
       .option("--task-key <key>", "what the rollouts of one task have in common")
       .option("--label-key <key>", "where a row keeps the expected answer, for scoring it again"),
-  )
-    .option(...JSON_FLAG)
-    .action(lazy(() => import("../actions/import"), "importFile"));
+  ).action(lazy(() => import("../actions/import"), "importFile"));
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { JSON_FLAG, jsonCommand, repeated } from "../output";
+import { jsonCommand, repeated } from "../output";
 import { lazy } from "./lazy";
 import { SET_FLAG } from "./runs";
 
@@ -8,13 +8,14 @@ export function addValidateCommands(program: Command): void {
     .argument("<graph>", "a graph config, as JSON or YAML")
     .action(lazy(() => import("../actions/validate"), "validate"));
 
-  program
-    .command("check")
-    .description("find the tasks that their reference answer fails or doing nothing passes, and duplicates")
+  jsonCommand(
+    program,
+    "check",
+    "find the tasks that their reference answer fails or doing nothing passes, and duplicates",
+  )
     .argument("<config>", "a run config, YAML or JSON")
     .option("--reference-key <column>", "the reference answer, where it is not the label")
     .option("--with-judge", "let the reward call a model, twice for each task")
     .option(...SET_FLAG, repeated)
-    .option(...JSON_FLAG)
     .action(lazy(() => import("../actions/check"), "check"));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type * as Actions from "../actions/why";
-import { JSON_FLAG, jsonCommand, type JsonOption } from "../output";
+import { jsonCommand, type JsonOption } from "../output";
 import { withSpendFlags } from "./jobs";
 import { lazy } from "./lazy";
 
@@ -11,7 +11,7 @@ function withReaderFlags(command: Command): Command {
     command
       .option("--model <model>", "a name, connection:name, or a model block; by default the run's")
       .option("--forecast", "only say what it would spend"),
-  ).option(...JSON_FLAG);
+  );
 }
 
 function addModeCommands(program: Command): void {
@@ -32,17 +32,12 @@ function addModeCommands(program: Command): void {
 }
 
 export function addWhyCommands(program: Command): void {
-  program
-    .command("failures <run>")
-    .description("group a run's incorrect trajectories, and rank what goes with failure")
+  jsonCommand(program, "failures <run>", "group a run's incorrect trajectories, and rank what goes with failure")
     .option("--score <name>", "go by this further score")
     .option("--source <name>", "only this data source")
-    .option(...JSON_FLAG)
     .action(lazy(actions, "failures"));
   withReaderFlags(
-    program
-      .command("scan <run>")
-      .description("ask one question of every trajectory, and keep the answers as a score")
+    jsonCommand(program, "scan <run>", "ask one question of every trajectory, and keep the answers as a score")
       .requiredOption("--as <name>", "the score's name")
       .option("--ask <question>", "a yes-or-no question for a model")
       .option("--pattern <regex>", "a regular expression")
@@ -51,10 +46,10 @@ export function addWhyCommands(program: Command): void {
       .option("--replace", "drop the verdicts that the name already has"),
   ).action(lazy(actions, "scan"));
   withReaderFlags(
-    program
-      .command("explain <run>")
-      .description("have a model name failure modes, and assign every failure to one")
-      .option("--modes <id>", "apply kept modes, by their id or an explained run's"),
+    jsonCommand(program, "explain <run>", "have a model name failure modes, and assign every failure to one").option(
+      "--modes <id>",
+      "apply kept modes, by their id or an explained run's",
+    ),
   ).action(lazy(actions, "explain"));
   addModeCommands(program);
 }

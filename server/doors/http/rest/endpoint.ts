@@ -44,6 +44,7 @@ export type Endpoint = Description<unknown, unknown> & Route;
 export const READS = { method: "GET", role: "viewer" } as const;
 /** What a member may change or start. */
 export const CHANGES = { method: "POST", role: "member" } as const;
+export const DELETES = { method: "DELETE", role: "member", status: 204 } as const;
 
 export const scoreParameter = z.string().optional().describe("A further score to go by, in place of the primary.");
 

@@ -13,7 +13,7 @@ import {
 import { agentResults } from "@/server/optimize/agent-results";
 import { deleteOptimization, listOptimizations, readOptimization, saveWinner } from "@/server/optimize/optimizations";
 import { planOptimization, startOptimization, withFrozenConfig } from "@/server/optimize/start-optimization";
-import { CHANGES, type Endpoint, endpoint, rawEndpoint, READS } from "./endpoint";
+import { CHANGES, DELETES, type Endpoint, endpoint, rawEndpoint, READS } from "./endpoint";
 
 const plans = { ...CHANGES, reply: optimizationPlanSchema } as const;
 const starts = {
@@ -103,12 +103,10 @@ export const optimizeEndpoints: Endpoint[] = [
   ),
   rawEndpoint(
     {
+      ...DELETES,
       id: "deleteOptimization",
-      method: "DELETE",
       path: "/optimizations/:id",
-      role: "member",
       summary: "Delete an optimisation, but not its held-out runs",
-      status: 204,
     },
     ({ services, id }) => deleteOptimization(services, id),
   ),

@@ -47,11 +47,10 @@ export const productionEndpoints: Endpoint[] = [
   ),
   endpoint(
     {
+      ...CHANGES,
       id: "createDatasetFromRun",
-      method: "POST",
       path: "/runs/:id/dataset",
       idempotent: true,
-      role: "member",
       status: 201,
       summary: "Store the tasks of the trajectories in a filter as a dataset",
       body: strictObject({

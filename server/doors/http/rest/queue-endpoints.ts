@@ -16,7 +16,7 @@ import { queueResults } from "@/server/results/queues/queue-results";
 import { getQueue, listQueues } from "@/server/results/queues/queue-state";
 import { giveVerdict, readItem } from "@/server/results/queues/review-items";
 import { removeQueue } from "@/server/store/queues";
-import { CHANGES, type Endpoint, endpoint, rawEndpoint, READS } from "./endpoint";
+import { CHANGES, DELETES, type Endpoint, endpoint, rawEndpoint, READS } from "./endpoint";
 
 const change = { ...CHANGES, conflicts: true, reply: queueSchema } as const;
 
@@ -88,12 +88,10 @@ export const queueEndpoints: Endpoint[] = [
   ),
   rawEndpoint(
     {
+      ...DELETES,
       id: "deleteQueue",
-      method: "DELETE",
       path: "/queues/:id",
-      role: "member",
       summary: "Delete a queue",
-      status: 204,
     },
     ({ services, id }) => removeQueue(services, id),
   ),

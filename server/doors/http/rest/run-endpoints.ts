@@ -10,7 +10,7 @@ import { loadRunBaseline } from "@/server/results/gate/load-baseline";
 import { launchRescore, launchRun, launchSweep, sweepRequestSchema } from "@/server/runs/control/launch-run";
 import { rewardBlockSchema, runConfigSchema } from "@/core/run-config";
 import { launchRequestSchema } from "@/core/training";
-import { CHANGES, type Endpoint, endpoint, rawEndpoint, READS, scoreParameter } from "./endpoint";
+import { CHANGES, DELETES, type Endpoint, endpoint, rawEndpoint, READS, scoreParameter } from "./endpoint";
 import { comparisonSchema } from "@/core/comparison";
 import { summarySchema, total } from "@/core/summary";
 import { notesEditSchema, runFilterSchema, runNotesSchema } from "@/core/run-notes";
@@ -225,12 +225,10 @@ export const runEndpoints: Endpoint[] = [
   ),
   rawEndpoint(
     {
+      ...DELETES,
       id: "deleteRun",
-      method: "DELETE",
       path: "/runs/:id",
-      role: "member",
       summary: "Delete a run with its forks",
-      status: 204,
     },
     ({ services, id }) => removeRun(services, id),
   ),

@@ -8,7 +8,7 @@ import { streamGroups } from "@/server/results/training/stream-groups";
 import { whileConnected } from "@/server/system/while-connected";
 import { stepGroups, trainingCurve } from "@/server/results/training/training-curve";
 import * as control from "@/server/runs/control/control-training";
-import { CHANGES, type Endpoint, endpoint, rawEndpoint, READS, scoreParameter } from "./endpoint";
+import { CHANGES, DELETES, type Endpoint, endpoint, rawEndpoint, READS, scoreParameter } from "./endpoint";
 
 const change = { ...CHANGES, conflicts: true } as const;
 const holdSchema = z.object({ run_id: z.string(), held: z.boolean() }).meta({ id: "Hold" });
@@ -120,13 +120,11 @@ export const trainingEndpoints: Endpoint[] = [
   ),
   rawEndpoint(
     {
+      ...DELETES,
       id: "unlinkEvaluation",
-      method: "DELETE",
       path: "/runs/:id/evaluations",
-      role: "member",
       summary: "Take an evaluation off the curve",
       query: strictObject({ run_id: z.string() }),
-      status: 204,
     },
     ({ services, id, query }) => control.unlinkEvaluation(services, id, query.run_id),
   ),
