@@ -76,6 +76,10 @@ export default defineConfig(
           regex: `^@/server/(${SERVER_ROOMS.slice(at).join("|")})/`,
           message: "A room of server/ imports only the rooms before it, and itself by relative path.",
         },
+        ...SERVER_ROOMS.slice(at + 1).map((later) => ({
+          regex: room(later),
+          message: `server/${later}/ comes later.`,
+        })),
         ...(name === "store" ? [] : [PRISMA]),
       ],
     ),
@@ -89,7 +93,7 @@ export default defineConfig(
       PRISMA,
     ],
   ),
-  mayNotImport(["app/**"], [{ regex: room("agents"), message: "app/ holds routes only." }, PRISMA]),
+  mayNotImport(["app/**"], [{ regex: room("(agents|server)"), message: "app/ holds routes only." }, PRISMA]),
   {
     files: ["server/**"],
     ignores: [...TESTS, "server/store/**"],

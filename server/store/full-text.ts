@@ -1,6 +1,6 @@
 import { type Dialect, placeholders, type SqlValue, storable, type Transaction } from "./database";
 
-// The one thing that the two databases do differently: FTS5 on SQLite, tsvector on PostgreSQL.
+// Search is FTS5 on SQLite, tsvector on PostgreSQL.
 
 /** An entry's key is its run's search slot times this, plus its ordinal, so that a run is one range of keys. */
 export const KEYS_PER_RUN = 2 ** 24;
