@@ -17,6 +17,8 @@ const LOOSE_ROWS = "loose-rows:";
 /** For the work of a process on another machine, which cannot be seen to have died. */
 export const ABANDONED_AFTER_MS = 6 * 3600_000;
 const ROWS_AT_ONCE = 500;
+/** The message of a run that is paused only so that its runners leave it. */
+export const BEING_DELETED = "It was stopped to be deleted.";
 
 const TABLES_WITH_RUN_ID: Record<Dialect, string> = {
   sqlite: `SELECT m.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table' AND c.name = 'run_id'`,

@@ -147,6 +147,61 @@ it("serves a trainer step after step, and loses or doubles nothing when either s
   expect(await exported("jsonl")).toContainEqual(expect.objectContaining({ step: 2, model: "lora-2" }));
 });
 
+it("gives a key's groups once in every state of the run, which the commands steer", async () => {
+  const policy = await policyServer();
+  const config = openConfig(policy.model);
+  const env = POSTGRES_URL ? { DATABASE_URL: await tempDatabase() } : {};
+  const { serve, cli, json } = workspace({ "run.json": config }, env);
+  const app = await serve();
+  const run = await trainer(app.url, config);
+  const training = async (command: string, ...more: string[]) =>
+    (await json(["training", command, run.id, ...more])).value;
+
+  const first = { step: 1, rows: numbered("coin", 3) };
+  const [groups, ...repeats] = await Promise.all([1, 2, 3].map(() => run.groups(first, "first")));
+  expect([repeats, policy.seen.length]).toEqual([[groups, groups], 6]);
+  await expect(run.groups({ step: 1, rows: rowsOf("other") }, "first")).rejects.toThrow(/^409.*another request/);
+  await expect(run.groups(first, "first", "?from=4")).rejects.toThrow(/^400.*at most 3/);
+  for (const key of [undefined, "second"])
+    await expect(run.groups(first, key, "?from=1")).rejects.toThrow(/^409.*no earlier request/);
+  expect((await run.get()).trajectories).toBe(6);
+
+  // The key of a refused request is still free. Its rows wait through a hold and a pause.
+  expect(await training("hold")).toMatchObject({ open: true, held: true });
+  const second = { step: 2, rows: rowsOf("wait 2", "quick") };
+  const held = await run.post("groups", second, "second");
+  await run.post("pause");
+  expect(linesOf(await held.text())).toMatchObject([{ error: { code: "paused" } }]);
+  expect(await run.groups(first, "first")).toEqual(groups);
+  await run.post("resume");
+  expect(policy.seen).toHaveLength(6);
+  expect(await training("release")).toMatchObject({ open: true, held: false });
+  const reader = linesIn(await run.post("groups", second, "second"));
+  expect((await reader.next()).value).toMatchObject({ row: 1, left_out: [] });
+  expect(await training("close")).toMatchObject({ status: "running", open: false });
+  expect(await training("cancel", "2")).toMatchObject({ cancelled: 2 });
+  const straggler = (await reader.next()).value;
+  expect(straggler).toMatchObject({ row: 0, trajectories: [] });
+  expect(await run.groups(second, "second", "?from=1")).toEqual([straggler]);
+  expect(await run.get()).toMatchObject({ status: "finished", trajectories: 10 });
+
+  const dataset = { ...config.data_source.dataset, rows: rowsOf("held out") };
+  const { run_id } = await app.run({ ...config, data_source: { ...config.data_source, dataset } });
+  await training("link", run_id, "2");
+  const { stdout } = await cli(["training", "steps", run.id]);
+  expect(stdout).toMatch(new RegExp(`^1 +m +3 +0.5 [^]*^2 +inline rows +${run_id} +finished +1 `, "m"));
+
+  const doomed = await trainer(app.url, config);
+  const waiting = await doomed.post("groups", { step: 1, rows: rowsOf("wait") });
+  await fetch(`${app.url}/api/v1/runs/${doomed.id}`, { method: "DELETE" });
+  expect(linesOf(await waiting.text())).toMatchObject([{ error: { code: "deleted" } }]);
+  await expect(doomed.groups(first)).rejects.toThrow(/^404/);
+
+  // Rows sent to a command's run would be read with the command's permissions.
+  run.id = /Run (\w+) is open/.exec((await cli(["training", "open", "run.json"])).stderr)![1]!;
+  await expect(run.groups(first)).rejects.toThrow(/^403/);
+});
+
 it("trains a graph, an LlmAgent, a program and a service, each on the model of its step", async () => {
   const policy = await policyServer();
   const service = await webServer(() => ({ body: { answer: "yes" } }));

@@ -3,6 +3,7 @@ import { withFields } from "@/core/json";
 import type { GroupLine } from "@/core/training";
 import type { Services } from "@/server/runs/control/services";
 import { type Batch, markRead, MOST_UNREAD_GROUPS, readSettled, type SettledGroup } from "@/server/store/batches";
+import { BEING_DELETED } from "@/server/store/delete-run";
 import { readRunState } from "@/server/store/leases";
 import { findRun, getRun } from "@/server/store/runs";
 import type { Store } from "@/server/store/store";
@@ -47,7 +48,9 @@ async function whyStopped(store: Store, runId: string): Promise<GroupLine | unde
   const state = await readRunState(store, runId);
   if (!state) return deleted(runId);
   if (state.status !== "paused") return undefined;
-  const cause = (await findRun(store, runId))?.message ?? "";
+  const run = await findRun(store, runId);
+  if (!run || run.message === BEING_DELETED) return deleted(runId);
+  const cause = run.message ?? "";
   const message = `The run ${runId} is paused. Resume it, then repeat the request with its key. ${cause}`.trim();
   return { error: { code: "paused", message } };
 }

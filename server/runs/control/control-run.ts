@@ -7,7 +7,7 @@ import { strictObject } from "@/core/parse-input";
 import { total } from "@/core/summary";
 import { hashFile, pluginFiles } from "../plugins/plugin-files";
 import type { Services } from "./services";
-import { deleteRun } from "@/server/store/delete-run";
+import { BEING_DELETED, deleteRun } from "@/server/store/delete-run";
 import { countTrajectories, markCancelled, markPaused, markResumed } from "@/server/store/run-transitions";
 import { getRun, listRuns, updateRun } from "@/server/store/runs";
 import { reachedCap } from "../runner/run-policy";
@@ -133,7 +133,7 @@ export async function removeRun({ store, supervisor, caller }: Services, runId: 
   const children = await listRuns(store, { kinds: ["fork", "scoring"], parentId: runId });
   const run = await getRun(store, runId);
   for (const { id } of [run, ...children]) {
-    await markPaused(store, id, null);
+    await markPaused(store, id, BEING_DELETED);
     await supervisor.leave(id);
   }
   await deleteRun(store, runId);

@@ -8,13 +8,15 @@ import * as training from "@/server/store/training-runs";
 import { keyedOf } from "./idempotency";
 import type { Services } from "./services";
 
-/** Stores a trainer's rows and starts on them, once for each idempotency key. */
-export async function requestGroups(services: Services, runId: string, request: GroupsRequest): Promise<Batch> {
+/** Stores a trainer's rows and starts on them, once for each idempotency key. An earlier try has read `from` groups. */
+export async function requestGroups(services: Services, runId: string, request: GroupsRequest, from = 0): Promise<Batch> {
   const { store, hosts, supervisor, caller } = services;
   const limits = await readLimits(store);
   if (request.rows.length > limits.group_rows) throw pastLimit("rows: there are more", "group_rows", limits);
+  if (from > request.rows.length)
+    throw new InputError(`from: must be at most ${request.rows.length}, since there is a line for each row.`);
   const keyed = keyedOf(services, ["groups", runId, request]);
-  const batch = await hosts.call(caller.origin, "prepareBatch", { runId, keyed, ...request });
+  const batch = await hosts.call(caller.origin, "prepareBatch", { runId, keyed, isRepeat: from > 0, ...request });
   supervisor.nudge(runId);
   return batch;
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { prepareReward } from "@/agents/rewards/prepare-reward";
-import { ForbiddenError, InputError } from "@/core/errors";
+import { ConflictError, ForbiddenError, InputError } from "@/core/errors";
+import { IDEMPOTENCY_HEADER } from "@/core/idempotency";
 import { stableJson } from "@/core/json";
 import type { ModelConfig } from "@/core/model-config";
 import type { RunRecord } from "@/core/run-record";
@@ -20,6 +21,8 @@ import { sealLiterals } from "./seal-literals";
 export interface BatchRequest extends GroupsRequest {
   runId: string;
   keyed?: Keyed;
+  /** The trainer has read some of its groups. New work would end in another order, and so lose or double some. */
+  isRepeat: boolean;
 }
 
 /** Runs, each with a set of columns that its agent and rewards are known to be content with. */
@@ -44,7 +47,7 @@ async function modelFor(
 
 /** Checks a trainer's rows as a launch checks a dataset, and stores them. Bad input stores nothing, nor does a repeat. */
 export async function prepareBatch(
-  { runId, keyed, rows, step, ...asked }: BatchRequest,
+  { runId, keyed, isRepeat, rows, step, ...asked }: BatchRequest,
   host: HostContext,
 ): Promise<Batch> {
   const { store, origin } = host;
@@ -55,6 +58,10 @@ export async function prepareBatch(
     throw new ForbiddenError(`The run ${runId} takes rows only by the way that it was opened.`);
   const earlier = keyed && (await batchMadeBy(store, runId, keyed));
   if (earlier) return earlier;
+  if (isRepeat)
+    throw new ConflictError(
+      `from: no earlier request is known by this ${IDEMPOTENCY_HEADER}. Send the first try's key, or leave from out to start anew.`,
+    );
   requireOpen(run);
   const { config: opened, agent, rollouts = 1 } = frozen.sources[0] ?? {};
   if (!config || !opened) throw new InputError(`The run ${runId} has no data source.`);

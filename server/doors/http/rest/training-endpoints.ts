@@ -25,12 +25,12 @@ export const trainingEndpoints: Endpoint[] = [
       idempotent: true,
       summary: "Roll out rows in an open run, and stream each one's group as it ends",
       description: "One JSON line for each row. A repeat with the same key gets the same lines in the same order.",
-      query: strictObject({ from: total.default(0).describe("Skip this many lines, which an earlier try has read.") }),
+      query: strictObject({ from: total.default(0).describe("Skip this many lines, which a try with the same key has read.") }),
       body: shapes.groupsRequestSchema,
       lines: shapes.groupLineSchema,
     },
     async ({ services, id, query, body, response }) => {
-      const batch = await control.requestGroups(services, id, body);
+      const batch = await control.requestGroups(services, id, body, query.from);
       response.writeHead(200, { "content-type": "application/x-ndjson; charset=utf-8", "x-accel-buffering": "no" });
       response.flushHeaders();
       await pipeline(streamGroups(services, batch, query.from, whileConnected(response)), response);
