@@ -29,9 +29,9 @@ test("a training run shows its curve, a held-out run, a score that climbs, and a
   await expect(page.getByRole("region", { name: "peeks", exact: true })).toContainText(/step 8\s*50(\.0)?%/);
   await page.getByRole("button", { name: "Held-out evaluations…" }).click();
   await page.getByRole("dialog").getByLabel("Run").selectOption(evaluation.run_id);
-  await page.getByRole("dialog").getByLabel("Step").fill("6");
+  await page.getByRole("dialog").getByLabel("Step").fill("9");
   await page.getByRole("button", { name: "Add to the curve" }).click();
-  await expect(reward).toContainText(/Held out: test, step 6\s*37\.5%/);
+  await expect(reward).toContainText(/Held out: test, step 9\s*37\.5%/);
   await inspect(page, "training");
 
   await reward.getByRole("slider").click({ position: { x: 3, y: 50 } });
@@ -41,8 +41,16 @@ test("a training run shows its curve, a held-out run, a score that climbs, and a
   await expect(groups.getByRole("link", { name: /Pass/ })).toHaveCount(6);
   await inspect(page, "training-step");
 
+  await page.request.post(`${api}/${run_id}/scans`, { data: { as: "hesitates", pattern: "hmm" } });
+  await page.getByRole("button", { name: /^hesitates/ }).click();
+  await expect(groups.getByRole("link", { name: "Yes" })).toHaveCount(18);
+
+  await page.request.post(`${api}/${run_id}/hold`);
+  const late = page.request.post(`${api}/${run_id}/groups`, { data: { step: 2, rows: rowsAt(2) } });
+  await expect(reward).toContainText("Training, step 2 so far");
   await page.getByRole("button", { name: "Close…" }).click();
   await page.getByRole("button", { name: "Close the run" }).click();
+  await late;
   await expect(page.getByText("Finished", { exact: true }).first()).toBeVisible();
   await groups.getByRole("link").first().click();
   await expect(page).toHaveURL(new RegExp(`/trajectories/${run_id}-24`));

@@ -21,6 +21,8 @@ export interface Series {
 export interface StepAxis {
   /** Those that can be chosen, in order. */
   steps: number[];
+  /** Their figures are as yet of their quickest trajectories. */
+  underWay: number[];
   range: [first: number, last: number];
   chosen: number | undefined;
   pointed: number | undefined;
@@ -98,7 +100,7 @@ function Marks({ series: { points, isSparse }, at, x, y }: MarksProps): ReactNod
 
 /** Figures by step. The legend gives those of the step that is pointed at, or else the chosen or the latest one. */
 export function StepChart({ title, series, axis, format, spans, tall, actions }: StepChartProps): ReactNode {
-  const { steps, range, chosen, pointed, onChoose, onPoint } = axis;
+  const { steps, underWay, range, chosen, pointed, onChoose, onPoint } = axis;
   const [first, last] = range;
   const values = series.flatMap(({ points }) => points.flatMap(({ value, ci95 }) => [value ?? [], ci95 ?? []].flat()));
   const [low, high] = [...spans, ...values].reduce<[number, number]>(
@@ -108,6 +110,8 @@ export function StepChart({ title, series, axis, format, spans, tall, actions }:
   const x = (step: number): number => (first === last ? 50 : ((step - first) / (last - first)) * 100);
   const y = (value: number): number => (low === high ? 50 : ((high - value) / (high - low)) * 100);
   const shown = pointed ?? chosen ?? steps.at(-1) ?? last;
+  // The final weights are evaluated after the last step, where nothing can be pointed at.
+  const sparseUntil = shown === steps.at(-1) ? last : shown;
 
   function stepUnder({ clientX, currentTarget }: MouseEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -128,7 +132,7 @@ export function StepChart({ title, series, axis, format, spans, tall, actions }:
     <Card title={title} actions={actions} className="flex flex-col">
       <ul className="mb-3 flex flex-1 flex-wrap content-start gap-x-4 gap-y-1 text-xs tabular-nums">
         {series.map(({ name, points, isSparse }, at) => {
-          const point = points.findLast(({ step }) => (isSparse ? step <= shown : step === shown));
+          const point = points.findLast(({ step }) => (isSparse ? step <= sparseUntil : step === shown));
           return (
             <li key={name} className="flex min-w-0 items-center gap-1.5">
               <svg aria-hidden className={cn("h-2 w-3 shrink-0", colorOf(at))} stroke="currentColor">
@@ -137,6 +141,7 @@ export function StepChart({ title, series, axis, format, spans, tall, actions }:
               <span className="truncate text-muted">
                 {name}
                 {(isSparse ? point : at === 0) && `, step ${formatNumber(point?.step ?? shown)}`}
+                {at === 0 && underWay.includes(shown) && " so far"}
               </span>
               <span className="font-medium">{format(point?.value)}</span>
               {point?.ci95 && <span className="shrink-0 text-muted">{formatInterval(...point.ci95, format)}</span>}

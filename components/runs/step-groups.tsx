@@ -4,6 +4,7 @@ import { X } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Dropped, TrainingStep } from "@/core/training";
+import { useScanNames } from "./use-scan-names";
 import { listHref } from "./use-trajectory-query";
 import { Badge } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
@@ -34,6 +35,7 @@ export function StepGroups({ runId, step, score, pollMs, onClose }: StepGroupsPr
       { getNextPageParam: (page) => page.next_cursor, refetchInterval: pollMs },
     ),
   );
+  const isScan = useScanNames(runId, score !== undefined).some((name) => name === score);
   const cancel = useMutation(
     trpc.training.cancelStep.mutationOptions({ onSettled: () => cache.invalidateQueries(trpc.training.pathFilter()) }),
   );
@@ -83,9 +85,13 @@ export function StepGroups({ runId, step, score, pollMs, onClose }: StepGroupsPr
                     <Td className="flex flex-wrap gap-1">
                       {trajectories.map(({ id, status, correct, score: value }) => (
                         <Link key={id} href={listHref(`/trajectories/${id}`, { score })} prefetch={false}>
-                          <OutcomeBadge status={status} correct={correct}>
-                            {value === null ? undefined : formatScore(value)}
-                          </OutcomeBadge>
+                          {isScan && correct !== null ? (
+                            <Badge tone={correct ? "accent" : "neutral"}>{correct ? "Yes" : "No"}</Badge>
+                          ) : (
+                            <OutcomeBadge status={status} correct={correct}>
+                              {value === null ? undefined : formatScore(value)}
+                            </OutcomeBadge>
+                          )}
                         </Link>
                       ))}
                       {dropped && <Badge>{DROPPED[dropped]}</Badge>}

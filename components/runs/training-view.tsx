@@ -119,6 +119,7 @@ function Curves({ run, curve }: { run: RunSummary; curve: TrainingCurve }): Reac
   const ends = [steps[0], steps.at(-1), evaluations[0], evaluations.at(-1)].flatMap((each) => each?.step ?? []);
   const axis: StepAxis = {
     steps: steps.map(({ step }) => step),
+    underWay: steps.filter(({ unfinished }) => unfinished > 0).map(({ step }) => step),
     range: [Math.min(...ends), Math.max(...ends)],
     ...{ chosen: chosen ?? undefined, pointed, onPoint, onChoose: (step) => void choose(step) },
   };

@@ -9,7 +9,12 @@ import { keyedOf } from "./idempotency";
 import type { Services } from "./services";
 
 /** Stores a trainer's rows and starts on them, once for each idempotency key. An earlier try has read `from` groups. */
-export async function requestGroups(services: Services, runId: string, request: GroupsRequest, from = 0): Promise<Batch> {
+export async function requestGroups(
+  services: Services,
+  runId: string,
+  request: GroupsRequest,
+  from = 0,
+): Promise<Batch> {
   const { store, hosts, supervisor, caller } = services;
   const limits = await readLimits(store);
   if (request.rows.length > limits.group_rows) throw pastLimit("rows: there are more", "group_rows", limits);

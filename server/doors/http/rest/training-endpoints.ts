@@ -25,7 +25,9 @@ export const trainingEndpoints: Endpoint[] = [
       idempotent: true,
       summary: "Roll out rows in an open run, and stream each one's group as it ends",
       description: "One JSON line for each row. A repeat with the same key gets the same lines in the same order.",
-      query: strictObject({ from: total.default(0).describe("Skip this many lines, which a try with the same key has read.") }),
+      query: strictObject({
+        from: total.default(0).describe("Skip this many lines, which a try with the same key has read."),
+      }),
       body: shapes.groupsRequestSchema,
       lines: shapes.groupLineSchema,
     },
