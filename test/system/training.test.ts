@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
 import type { Group } from "@/core/training";
 import { startRedis } from "@/scripts/test-servers.mjs";
@@ -150,15 +152,20 @@ it("serves a trainer step after step, and loses or doubles nothing when either s
 it("gives a key's groups once in every state of the run, which the commands steer", async () => {
   const policy = await policyServer();
   const config = openConfig(policy.model);
-  const env = POSTGRES_URL ? { DATABASE_URL: await tempDatabase() } : {};
-  const { serve, cli, json } = workspace({ "run.json": config }, env);
+  const { serve, cli, json } = workspace({ "run.json": config });
   const app = await serve();
   const run = await trainer(app.url, config);
   const training = async (command: string, ...more: string[]) =>
     (await json(["training", command, run.id, ...more])).value;
 
   const first = { step: 1, rows: numbered("coin", 3) };
-  const [groups, ...repeats] = await Promise.all([1, 2, 3].map(() => run.groups(first, "first")));
+  const host = Number(execFileSync("pgrep", ["-P", String(app.child.pid), "-f", "host\\.cjs"], { encoding: "utf8" }));
+  expect(host).toBeGreaterThan(0);
+  process.kill(host, "SIGSTOP");
+  // Three tries at once, which the host dies with.
+  const tries = Promise.all([1, 2, 3].map(() => run.groups(first, "first")));
+  await sleep(300).finally(() => process.kill(host, "SIGKILL"));
+  const [groups, ...repeats] = await tries;
   expect([repeats, policy.seen.length]).toEqual([[groups, groups], 6]);
   await expect(run.groups({ step: 1, rows: rowsOf("other") }, "first")).rejects.toThrow(/^409.*another request/);
   await expect(run.groups(first, "first", "?from=4")).rejects.toThrow(/^400.*at most 3/);

@@ -5,6 +5,7 @@ import { readRunState } from "@/server/store/leases";
 import { pastLimit, readLimits } from "@/server/store/limits";
 import { getRun } from "@/server/store/runs";
 import * as training from "@/server/store/training-runs";
+import { HostDiedError } from "../host/host-process";
 import { keyedOf } from "./idempotency";
 import type { Services } from "./services";
 
@@ -21,7 +22,13 @@ export async function requestGroups(
   if (from > request.rows.length)
     throw new InputError(`from: must be at most ${request.rows.length}, since there is a line for each row.`);
   const keyed = keyedOf(services, ["groups", runId, request]);
-  const batch = await hosts.call(caller.origin, "prepareBatch", { runId, keyed, isRepeat: from > 0, ...request });
+  const prepare = (): Promise<Batch> =>
+    hosts.call(caller.origin, "prepareBatch", { runId, keyed, isRepeat: from > 0, ...request });
+  // The host is shared, and another's plugin that crashes it should not end a training. The key makes a repeat safe.
+  const batch = await prepare().catch((error: unknown) => {
+    if (keyed && error instanceof HostDiedError) return prepare();
+    throw error;
+  });
   supervisor.nudge(runId);
   return batch;
 }

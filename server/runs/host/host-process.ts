@@ -16,6 +16,9 @@ interface OpenCall extends HostCallOptions<unknown> {
   reject(error: Error): void;
 }
 
+/** The host ended during a call without having been told to, so the call may or may not have taken effect. */
+export class HostDiedError extends Error {}
+
 /** One host process, as its parent sees it. */
 export class HostProcess {
   alive = true;
@@ -101,8 +104,9 @@ export class HostProcess {
       );
     }
     void child.ended.then(({ description }) => {
+      const Ended = this.alive ? HostDiedError : Error;
       this.alive = false;
-      for (const call of this.calls.values()) call.reject(new Error(`The process that runs agents ${description}`));
+      for (const call of this.calls.values()) call.reject(new Ended(`The process that runs agents ${description}`));
     });
     return child;
   }
