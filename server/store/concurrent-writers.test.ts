@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { withEnvironment } from "@/test/support/graph";
+import { storeJob } from "@/test/support/jobs";
 import { answered, NO_NEWS, queuedRunIn, taskAt } from "@/test/support/leases";
 import { type Random, seeded } from "@/test/support/seeded-random";
 import { DIALECTS, POSTGRES_URL, tempDatabase } from "@/test/support/store";
 import { tempFolder } from "@/test/support/temp-folder";
+import { insertAgent } from "./agents";
 import { readBatches, readSettled } from "./batches";
 import { deleteRun } from "./delete-run";
 import { type Claim, releaseLeases, releaseOrphanedLeases, reportAndClaim, type WorkReport } from "./leases";
@@ -12,6 +14,7 @@ import { DEFAULT_LIMITS } from "./limits";
 import { tallied } from "./run-tallies";
 import { markCancelled, markPaused, markResumed } from "./run-transitions";
 import { getRun, listRuns } from "./runs";
+import { readSetting, updateSetting } from "./settings";
 import { openStore, type Store } from "./store";
 import { readStoreFigures } from "./store-figures";
 import { addBatch, setIntake } from "./training-runs";
@@ -228,4 +231,18 @@ describe.skipIf(!POSTGRES_URL)("a write that has not committed, on PostgreSQL", 
     slow.commit();
     await expect(writing).rejects.toThrow();
   });
+});
+
+it.each(DIALECTS)("on %s, writers at once make one job, number their agents, and lose no setting", async (dialect) => {
+  const stores = await cluster(dialect, 3);
+  const runId = (await queuedRunIn(stores[0], 1)).run.id;
+  const jobs = await Promise.all(stores.map((store) => storeJob(store, runId, { openKey: "the same work" })));
+  expect(new Set(jobs.map(({ id }) => id)).size).toBe(1);
+
+  const agent = { name: "solver", draft: { agent_type: "custom" } };
+  const agents = await Promise.all(stores.map((store, at) => insertAgent(store, { ...agent, id: `a${at}` })));
+  expect(agents.map(({ name }) => name).sort()).toEqual(["solver", "solver-2", "solver-3"]);
+
+  await Promise.all(stores.map((store, at) => updateSetting(store, "seen", (seen = []) => [seen, at].flat().sort())));
+  expect(await readSetting(stores[0], "seen")).toEqual([0, 1, 2]);
 });
