@@ -108,7 +108,7 @@ it("reads the traces of OpenInference, the GenAI instrumentation and both of the
     await running;
     const get = async (route: string) => (await fetch(`${app.url}/api/v1/${route}`)).json();
     const run = async () => (await get("runs")).items.find((each: { name: string }) => each.name === name);
-    const totals = { trajectories: 1, model_calls: 2, tool_calls: 1, input_tokens: 22, output_tokens: 14 };
+    const totals = { trajectories: 1, model_calls: 2, tool_calls: 1, usage: { input_tokens: 22, output_tokens: 14 } };
     await expect.poll(run, { timeout: 30_000, interval: 500 }).toMatchObject(totals);
     const { run_id } = await run();
     const { messages, answer } = await get(`trajectories/${run_id}-0`);
