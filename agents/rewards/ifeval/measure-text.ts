@@ -13,11 +13,26 @@ export const LANGUAGES: Record<string, string> = Object.fromEntries(
 /** How near to the likeliest language English must come. Trigrams alone often place a short English text second. */
 const ENGLISH_MARGIN = 0.9;
 
+/** What a language's spelling lacks and a neighbour's has. Trigrams alone take short Russian texts for Bulgarian. */
+const NEVER_WRITTEN: Record<string, RegExp> = {
+  bul: /[ыэёіїєґ]|ь(?!о)/giu,
+  ukr: /[ыэёъ]/giu,
+  rus: /[іїєґ]|ъ(?![еёюя])/giu,
+};
+/** A long text may quote a foreign name. */
+const FOREIGN_SHARE = 0.005;
+
+function mayBeIn(text: string, code: string): boolean {
+  const foreign = NEVER_WRITTEN[code];
+  return !foreign || (text.match(foreign)?.length ?? 0) <= text.length * FOREIGN_SHARE;
+}
+
 /** A text without letters is in no other language, and passes. */
 export async function isInLanguage(text: string, language: string): Promise<boolean> {
   if (!/\p{L}/u.test(text)) return true;
   const { francAll } = await import("franc");
-  const ranked = francAll(text, { only: Object.values(LANGUAGES), minLength: 1 });
+  const only = Object.values(LANGUAGES).filter((code) => mayBeIn(text, code));
+  const ranked = francAll(text, { only, minLength: 1 });
   const [, likeness = 0] = ranked.find(([code]) => code === LANGUAGES[language]) ?? [];
   const isPlainEnglish = language === "en" && /\b(?:the|and|of|with|that|you|this)\b/i.test(text);
   return likeness >= (isPlainEnglish ? ENGLISH_MARGIN : 1);
