@@ -1,5 +1,6 @@
 import { type AliasEntry, aliasGateSchema } from "@/core/alias";
 import { ConflictError, NotFoundError } from "@/core/errors";
+import { groupedBy } from "@/core/lists";
 import { storable } from "./database";
 import type { Store } from "./store";
 
@@ -12,16 +13,15 @@ export async function readAliasEntries(store: Store, agentId: string): Promise<M
     where: { agentId },
     orderBy: [{ alias: "asc" }, { revision: "desc" }],
   });
-  const byAlias = new Map<string, AliasEntry[]>();
-  for (const { alias, revision, action, version, gate, runId, note, author, createdAt } of rows) {
-    const entry: AliasEntry = {
+  return groupedBy(
+    rows,
+    (row) => row.alias,
+    ({ revision, action, version, gate, runId, note, author, createdAt }): AliasEntry => ({
       ...{ revision, version, note, author, run_id: runId, created_at: createdAt },
       action: action as AliasEntry["action"],
       gate: gate === null ? null : aliasGateSchema.parse(JSON.parse(gate)),
-    };
-    if (!byAlias.get(alias)?.push(entry)) byAlias.set(alias, [entry]);
-  }
-  return byAlias;
+    }),
+  );
 }
 
 /** The version that an alias names now. It is read for each served request, so it skips the history. */

@@ -1,5 +1,6 @@
 import type { RunRecord, TrajectoryRecord } from "@/core/run-record";
 import { withFields } from "@/core/json";
+import { inPages } from "@/core/lists";
 import type { GroupLine } from "@/core/training";
 import type { Services } from "@/server/runs/control/services";
 import { type Batch, markRead, MOST_UNREAD_GROUPS, readSettled, type SettledGroup } from "@/server/store/batches";
@@ -30,8 +31,8 @@ async function linesOf(
     Array.from({ length: rollouts }, (_, rollout) => taskIndex * rollouts + rollout),
   );
   const read: TrajectoryRecord[] = [];
-  for (let at = 0; at < ordinals.length; at += TRAJECTORIES_AT_ONCE)
-    read.push(...(await readTrajectories(store, run.id, ordinals.slice(at, at + TRAJECTORIES_AT_ONCE))));
+  for (const some of inPages(ordinals, TRAJECTORIES_AT_ONCE))
+    read.push(...(await readTrajectories(store, run.id, some)));
   if (read.length < ordinals.length) return undefined;
   const lines = groups.map(({ dropped }, at) => {
     const group = withFields(rlGroup(run, read.slice(at * rollouts, (at + 1) * rollouts)), { step, model: modelName });

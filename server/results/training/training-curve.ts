@@ -1,4 +1,5 @@
 import { NotFoundError } from "@/core/errors";
+import { groupedBy } from "@/core/lists";
 import { type RunRecord, trajectoryId } from "@/core/run-record";
 import { isSameScore } from "@/core/scores";
 import type { StepGroups, TrainingCurve, TrainingStep } from "@/core/training";
@@ -79,12 +80,9 @@ async function stepsOf(store: Store, run: RunRecord, score?: string): Promise<[T
   const { table: primary } = await loadRunTable(store, run);
   return viewed.memo("steps", async (): Promise<[TrainingStep[], boolean]> => {
     const { unit } = scoreRange(viewed.table, ordinalsWhere(viewed.table));
-    const bySteps = new Map<number, Batch[]>();
     // The table of a large live run may be a few seconds behind.
-    for (const batch of await readBatches(store, run.id))
-      if (ordinalRange(batch)[1] <= viewed.table.size && !bySteps.get(batch.step)?.push(batch))
-        bySteps.set(batch.step, [batch]);
-    const sorted = [...bySteps].sort(([a], [b]) => a - b);
+    const shown = (await readBatches(store, run.id)).filter((batch) => ordinalRange(batch)[1] <= viewed.table.size);
+    const sorted = [...groupedBy(shown, (batch) => batch.step)].sort(([a], [b]) => a - b);
     return [sorted.map(([step, batches]) => stepOf(step, batches, primary, viewed.table, unit)), unit];
   });
 }
