@@ -73,9 +73,9 @@ export async function getRun(store: Store, id: string): Promise<RunRecord> {
 type RunTitle = Pick<RunRecord, "id" | "name" | "kind">;
 
 /** By id, without the cost of reading each run's whole record. Deleted runs are left out. */
-export async function runTitles(store: Store, ids: readonly string[]): Promise<Map<string, RunTitle>> {
-  const sql = `SELECT id, name, kind FROM runs WHERE id IN (${placeholders(ids.length) || "NULL"})`;
-  return new Map((await store.query<RunTitle>(sql, ids)).map((run) => [run.id, run]));
+export async function runTitles({ prisma }: Store, ids: string[]): Promise<Map<string, RunTitle>> {
+  const rows = await prisma.run.findMany({ where: { id: { in: ids } }, select: { id: true, name: true, kind: true } });
+  return new Map(rows.map((run) => [run.id, run as RunTitle]));
 }
 
 export interface RunQuery {
