@@ -85,7 +85,7 @@ export async function openSqlite(file: string): Promise<Database> {
   // Setting it takes the write lock, which a command that only reads must not need.
   if (orBusy(() => pragma("auto_vacuum")) !== INCREMENTAL) await whenUnlocked("PRAGMA auto_vacuum = INCREMENTAL");
   await whenUnlocked("PRAGMA journal_mode = WAL");
-  // The write that fills the log waits for the disk, which at SQLite's own 1,000 pages was one training step in seven.
+  // The write that fills the log waits for the disk, so the log may grow to four times SQLite's own 1,000 pages.
   await whenUnlocked(
     "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
   );
